@@ -69,8 +69,16 @@ def masked_rows(model: Any, tokenizer: Any, text: str) -> Iterator[tuple[str, to
     ids = tokenizer(text).input_ids
     for position in range(2, len(ids)):
         hidden = [*ids[:position], *[tokenizer.mask_token_id] * 3, ids[-1]]
-        row = model(torch.tensor([hidden])).logits[0, position]
+        # A view would keep the logits of every position alive.
+        row = model(torch.tensor([hidden])).logits[0, position].clone()
         yield tokenizer.decode(ids[1:position]), row
+
+
+def token_texts(tokenizer: Any, n_vocab: int) -> list[str]:
+    """Each is decoded after another token, because SentencePiece drops a text's leading space."""
+    first = tokenizer.encode("a", add_special_tokens=False)
+    start = len(tokenizer.decode(first))
+    return [tokenizer.decode([*first, token])[start:] for token in range(n_vocab)]
 
 
 def write_lines(path: Path, texts: list[str]) -> None:
@@ -106,8 +114,7 @@ def main() -> None:
     arguments.output.parent.mkdir(parents=True, exist_ok=True)
     np.save(f"{arguments.output}.npy", rows)
     write_lines(Path(f"{arguments.output}.txt"), [context for context, _ in recorded])
-    pieces = [tokenizer.decode([token]) for token in range(rows.shape[1])]
-    write_lines(Path(f"{arguments.output}.vocab"), pieces)
+    write_lines(Path(f"{arguments.output}.vocab"), token_texts(tokenizer, rows.shape[1]))
     print(f"{arguments.output}.npy: {rows.shape[0]} rows of {rows.shape[1]} logits")
 
 

@@ -1,0 +1,49 @@
+# shellcheck shell=sh
+# Sourced by the other scripts, which set $root to the top of the checkout first.
+: "${root:?}"
+
+say() {
+    printf '%s\n' "$*" >&2
+}
+
+as_root() {
+    if [ "$(id -u)" -eq 0 ]; then
+        "$@"
+    elif command -v sudo >/dev/null; then
+        sudo "$@"
+    else
+        say "This needs root, and there is no sudo. Install the packages as root, then run it again."
+        exit 1
+    fi
+}
+
+# Names the Debian packages that are missing, and installs them.
+need_packages() {
+    if ! command -v apt-get >/dev/null; then
+        say "This is not Debian, so going on as if the equivalents of these were installed: $*"
+        return
+    fi
+    native=$(dpkg --print-architecture)
+    for package; do
+        shift
+        # A bare name would also match the package of a foreign architecture.
+        dpkg-query --show --showformat='${db:Status-Status} ${Package}:${Architecture}\n' \
+            "$package" 2>/dev/null | grep -qxF -e "installed $package" \
+            -e "installed $package:$native" -e "installed $package:all" || set -- "$@" "$package"
+    done
+    [ $# -gt 0 ] || return 0
+    say "Installing missing packages: $*"
+    as_root apt-get update -qq
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "$@"
+}
+
+# What the library needs, and any further packages.
+need_build_packages() {
+    need_packages gcc libc6-dev cmake ninja-build libsleef-dev libxxhash-dev "$@"
+}
+
+# build FOLDER [CMAKE_OPTION...]
+build() {
+    cmake -S "$root" -G Ninja --log-level=WARNING -B "$@" >&2
+    cmake --build "$1" >&2
+}
