@@ -29,6 +29,7 @@ function(sampling_objects name)
   target_include_directories(${name} SYSTEM PUBLIC ${SLEEF_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR})
   # These follow the packager's flags, because equal bits on every CPU depend on them.
   target_compile_options(${name} PRIVATE -fno-fast-math -ffp-contract=off -fno-math-errno
+    -fno-trapping-math
     -ftree-vectorize "$<$<BOOL:${SAMPLING_TARGETS_I386}>:-msse2;-mfpmath=sse>")
   target_compile_options(${name} PRIVATE -Wconversion -Wstrict-prototypes -Wmissing-prototypes -Wvla)
   set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)

@@ -1,0 +1,142 @@
+/* Kernels that read the row as it was given. */
+
+ALWAYS_INLINE vec load_as(const void *logits, sampling_dtype dtype, size_t vector)
+{
+    const char *at = (const char *)logits + vector * LANES * dtype_size(dtype);
+    if (dtype == SAMPLING_F32)
+        return vec_load(at);
+    return dtype == SAMPLING_F16 ? vec_load_f16(at) : vec_load_bf16(at);
+}
+
+ALWAYS_INLINE vec load_allowed(const void *logits, sampling_dtype dtype, const uint32_t *allowed,
+                               size_t vector)
+{
+    vec values = load_as(logits, dtype, vector);
+    return allowed ? vec_where_bits(allowed, vector, values, vec_splat(-INFINITY)) : values;
+}
+
+/* A sum carries a NaN along for less than comparisons would cost. It also turns +inf beside -inf
+ * into one, which is why a scan reports only a suspicion. */
+ALWAYS_INLINE vec scan_floats(const void *logits, sampling_dtype dtype, const uint32_t *allowed,
+                              vec *probe)
+{
+    vec maxima = vec_splat(-INFINITY);
+    vec sum = *probe;
+    for (size_t i = 0; i < LANE_DEPTH; i += 4) {
+        vec a = load_allowed(logits, dtype, allowed, i);
+        vec b = load_allowed(logits, dtype, allowed, i + 1);
+        vec c = load_allowed(logits, dtype, allowed, i + 2);
+        vec d = load_allowed(logits, dtype, allowed, i + 3);
+        maxima = vec_max(maxima, vec_max(vec_max(a, b), vec_max(c, d)));
+        sum = vec_add(sum, vec_add(vec_add(a, b), vec_add(c, d)));
+    }
+    *probe = sum;
+    return maxima;
+}
+
+/* Read as integers, the greatest float is the signed maximum or, if all are negative, the unsigned
+ * minimum. A NaN is the signed or the unsigned maximum. */
+ALWAYS_INLINE vec scan_halves(const void *logits, sampling_dtype dtype, vec *probe)
+{
+    const uint16_t *first = logits;
+    halves positive = halves_load(first);
+    halves negative = positive;
+    halves extreme = positive;
+    for (size_t i = 0; i < BLOCK; i += 4 * LANES) {
+        halves a = halves_load((const char *)logits + 2 * i);
+        halves b = halves_load((const char *)logits + 2 * (i + 2 * LANES));
+        positive = halves_max_signed(positive, halves_max_signed(a, b));
+        negative = halves_min_unsigned(negative, halves_min_unsigned(a, b));
+        extreme = halves_max_unsigned(extreme, halves_max_unsigned(a, b));
+    }
+    uint16_t found[3][2 * LANES];
+    halves_store(found[0], positive);
+    halves_store(found[1], negative);
+    halves_store(found[2], extreme);
+    vec maxima = vec_splat(-INFINITY);
+    for (size_t half = 0; half < 2; half++) {
+        vec highest = load_as(found[0], dtype, half);
+        maxima = vec_max(maxima, vec_max(highest, load_as(found[1], dtype, half)));
+        *probe = vec_add(*probe, vec_add(highest, load_as(found[2], dtype, half)));
+    }
+    return maxima;
+}
+
+enum coverage {
+    COVERS_NONE,
+    COVERS_SOME,
+    COVERS_ALL
+};
+
+ALWAYS_INLINE enum coverage find_readable(const struct blocks *blocks, size_t block,
+                                          uint32_t *restrict readable)
+{
+    const uint32_t *allowed = blocks->allowed, *edited = blocks->edited;
+    if (!allowed && !edited)
+        return COVERS_ALL;
+    size_t first = block * BLOCK_WORDS;
+    for (size_t i = 0; i < BLOCK_WORDS; i++)
+        readable[i] = (allowed ? allowed[first + i] : ~0U) & ~(edited ? edited[first + i] : 0);
+    uint32_t any = 0, all = ~0U;
+    for (size_t i = 0; i < BLOCK_WORDS; i++) {
+        any |= readable[i];
+        all &= readable[i];
+    }
+    if (!any)
+        return COVERS_NONE;
+    return all == ~0U ? COVERS_ALL : COVERS_SOME;
+}
+
+ALWAYS_INLINE bool scan_as(const struct blocks *blocks, sampling_dtype dtype, float *lane_maxima,
+                           float *block_maxima)
+{
+    const struct blocks given = *blocks;
+    vec probe = vec_splat(0);
+    for (size_t block = 0; block < given.count; block++) {
+        const char *logits = (const char *)given.logits + block * BLOCK * dtype_size(dtype);
+        uint32_t readable[BLOCK_WORDS];
+        enum coverage coverage = find_readable(&given, block, readable);
+        vec maxima = vec_splat(-INFINITY);
+        if (coverage == COVERS_SOME)
+            maxima = scan_floats(logits, dtype, readable, &probe);
+        else if (coverage == COVERS_ALL && dtype == SAMPLING_F32)
+            maxima = scan_floats(logits, dtype, NULL, &probe);
+        else if (coverage == COVERS_ALL)
+            maxima = scan_halves(logits, dtype, &probe);
+        if (given.edited)
+            maxima = vec_max(maxima, vec_load(lane_maxima + block * LANES));
+        vec_store(lane_maxima + block * LANES, maxima);
+        block_maxima[block] = vec_max_across(maxima);
+    }
+    return isnan(vec_sum_across(probe));
+}
+
+static bool scan(const struct blocks *blocks, float *lane_maxima, float *block_maxima)
+{
+    if (blocks->dtype == SAMPLING_F32)
+        return scan_as(blocks, SAMPLING_F32, lane_maxima, block_maxima);
+    if (blocks->dtype == SAMPLING_F16)
+        return scan_as(blocks, SAMPLING_F16, lane_maxima, block_maxima);
+    return scan_as(blocks, SAMPLING_BF16, lane_maxima, block_maxima);
+}
+
+ALWAYS_INLINE void widen_as(const void *logits, sampling_dtype dtype, size_t n,
+                            const uint32_t *allowed, float *out)
+{
+    for (size_t i = 0; i < n / LANES; i += GROUP / LANES) {
+        UNROLLED
+        for (size_t j = 0; j < GROUP / LANES; j++)
+            vec_store(out + (i + j) * LANES, load_allowed(logits, dtype, allowed, i + j));
+    }
+}
+
+static void widen(const void *logits, sampling_dtype dtype, size_t n, const uint32_t *allowed,
+                  float *out)
+{
+    if (dtype == SAMPLING_F32)
+        widen_as(logits, SAMPLING_F32, n, allowed, out);
+    else if (dtype == SAMPLING_F16)
+        widen_as(logits, SAMPLING_F16, n, allowed, out);
+    else
+        widen_as(logits, SAMPLING_BF16, n, allowed, out);
+}

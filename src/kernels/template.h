@@ -1,0 +1,30 @@
+/*
+ * Defines the table KERNELS for KERNELS_ISA. The including file first supplies the vocabulary,
+ * which kernels_scalar.c spells out in plain C.
+ */
+
+#define UNROLLED _Pragma("GCC unroll 4")
+
+#include "kernels/compare.h"
+#include "kernels/scan.h"
+#include "kernels/weigh.h"
+
+const struct kernels KERNELS = {
+    .isa = KERNELS_ISA,
+    .scan = scan,
+    .widen = widen,
+    .maximum = maximum,
+    .match = match,
+    .collect = collect,
+    .filter = filter,
+    .tally = tally,
+    .count_greater = count_greater,
+    .mass = mass,
+    .weigh = weigh,
+    .split_mass = split_mass,
+    .mass_and_drop = mass_and_drop,
+    .vector_masses = vector_masses,
+    .moments = moments,
+    .rescale = rescale,
+    .multiply = multiply,
+};
