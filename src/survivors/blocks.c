@@ -1,0 +1,99 @@
+#include "survivors/blocks.h"
+
+/* The one block where the cut runs through ties is copied, with the later ones taken out. */
+static const float *without_later_ties(const struct survivors *survivors, const float *logits,
+                                       size_t size)
+{
+    float *copy = scratch_of(survivors)->block;
+    float tied = survivors->cut.logit;
+    if (logits != copy)
+        memcpy(copy, logits, size * sizeof *copy);
+    for (size_t i = (size_t)survivors->cut.last_tie % BLOCK + 1; i < size; i++)
+        copy[i] = copy[i] == tied ? -INFINITY : copy[i];
+    return copy;
+}
+
+bool open_block(const struct survivors *survivors, size_t index, float lowest, struct block *block)
+{
+    const struct scratch *scratch = scratch_of(survivors);
+    block->index = index;
+    if (survivors->n_listed) {
+        block->logits = scratch->list_logits + index * BLOCK;
+        block->size = round_up(min_size(BLOCK, survivors->n_listed - index * BLOCK), GROUP);
+        block->floor = lowest;
+        return block->logits[0] >= lowest;
+    }
+
+    struct cut cut = survivors->cut;
+    size_t tie_block = (size_t)cut.last_tie / BLOCK;
+    float floor = index > tie_block ? float_above(cut.logit) : cut.logit;
+    if (!(scratch->block_maxima[index] >= floor && scratch->block_maxima[index] >= lowest))
+        return false;
+    block->floor = lowest > floor ? lowest : floor;
+    block->size = view_block_size(survivors->view, index);
+    block->logits = view_block(survivors->view, index);
+    if (index == tie_block && block->floor == cut.logit)
+        block->logits = without_later_ties(survivors, block->logits, block->size);
+    return true;
+}
+
+bool next_block(const struct survivors *survivors, float lowest, struct block *block)
+{
+    const float *maxima = survivors->n_listed ? NULL : scratch_of(survivors)->block_maxima;
+    float floor = survivors->cut.logit > lowest ? survivors->cut.logit : lowest;
+    for (size_t index = block->index + 1, end = count_blocks(survivors); index < end; index++)
+        if ((!maxima || maxima[index] >= floor) && open_block(survivors, index, lowest, block))
+            return true;
+    return false;
+}
+
+size_t count_between(const struct survivors *survivors, float low, float high)
+{
+    uint32_t bits[BLOCK_WORDS];
+    size_t count = 0;
+    FOR_EACH_BLOCK (block, survivors, low)
+        count += kernels_of(survivors)->match(block.logits, block.size, block.floor, high, bits);
+    return count;
+}
+
+static size_t nth_set_bit(const uint32_t *bits, size_t nth)
+{
+    size_t word = 0;
+    for (; !bits[word] || count_bits(bits[word]) < nth; word++)
+        nth -= bits[word] ? count_bits(bits[word]) : 0;
+    uint32_t rest = bits[word];
+    while (--nth)
+        rest &= rest - 1;
+    return word * 32 + lowest_bit(rest);
+}
+
+int32_t find_between(const struct survivors *survivors, float low, float high, size_t nth)
+{
+    uint32_t bits[BLOCK_WORDS];
+    FOR_EACH_BLOCK (block, survivors, low) {
+        size_t count =
+            kernels_of(survivors)->match(block.logits, block.size, block.floor, high, bits);
+        if (count >= nth)
+            return (int32_t)(block.index * BLOCK + nth_set_bit(bits, nth));
+        nth -= count;
+    }
+    return EVERY_TIE;
+}
+
+size_t collect_survivors(const struct survivors *survivors, float lowest, size_t enough,
+                         size_t limit)
+{
+    const struct scratch *scratch = scratch_of(survivors);
+    int32_t *positions = scratch->payloads;
+    float above = float_above(lowest);
+    size_t count = 0;
+    FOR_EACH_BLOCK (block, survivors, count < enough ? lowest : above) {
+        count += kernels_of(survivors)->collect(block.logits, block.size, block.floor,
+                                                (int32_t)(block.index * BLOCK),
+                                                scratch->keys + count, positions + count);
+        if (count > limit)
+            break;
+    }
+    pad_to_group(scratch->keys, count);
+    return count;
+}

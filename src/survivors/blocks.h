@@ -1,0 +1,130 @@
+/*
+ * Both forms of the survivors read as a run of blocks, so sums, counts and searches are written
+ * once. A position is a token's id in a description, and its index in a list.
+ */
+#ifndef SAMPLING_BLOCKS_H
+#define SAMPLING_BLOCKS_H
+
+#include "survivors/survivors.h"
+
+/* A boundary that rounding leaves this close is taken as met, so ten ties at top-p 0.5 keep five.
+ */
+#define BOUNDARY_SLACK 4e-7
+
+#define EVERY_TIE INT32_MAX
+#define LOWEST_LOGIT (-FLT_MAX)
+
+/* Entries from `floor` up are survivors. */
+struct block {
+    const float *logits;
+    size_t size;
+    float floor;
+    size_t index;
+};
+
+/* Moves to the next block with a survivor of at least `lowest`. */
+INTERNAL bool next_block(const struct survivors *survivors, float lowest, struct block *block);
+INTERNAL bool open_block(const struct survivors *survivors, size_t index, float lowest,
+                         struct block *block);
+
+#define BEFORE_FIRST_BLOCK ((struct block){.index = SIZE_MAX})
+#define FOR_EACH_BLOCK(name, survivors, lowest)                                                    \
+    for (struct block name = BEFORE_FIRST_BLOCK; next_block(survivors, lowest, &(name));)
+
+INTERNAL size_t count_between(const struct survivors *survivors, float low, float high);
+
+/* The position of the nth survivor (from 1) from low to high, or EVERY_TIE if there are fewer. */
+INTERNAL int32_t find_between(const struct survivors *survivors, float low, float high, size_t nth);
+
+/* Packs survivors of at least `lowest` into scratch->keys, padded, with their positions as
+ * payloads. Once it has `enough`, it takes no more ties at `lowest`. It gives up on passing
+ * `limit`. */
+INTERNAL size_t collect_survivors(const struct survivors *survivors, float lowest, size_t enough,
+                                  size_t limit);
+
+/* The ties that come before a token in its own block of a description. */
+INTERNAL size_t count_earlier_ties(const struct block *block, int32_t token);
+
+INTERNAL float find_top_logit(const struct view *view);
+
+/* The survivors as they were when the pending nucleus was asked for. */
+INTERNAL struct survivors nucleus_source(const struct survivors *survivors);
+
+/* Where the first k by rank end, with ties counted by position. */
+INTERNAL struct cut cut_at_rank(const struct survivors *survivors, size_t k);
+INTERNAL void keep_through(struct survivors *survivors, struct cut cut);
+INTERNAL void set_list_length(struct survivors *survivors, size_t count);
+
+/* Removes the survivors from low to high that lie from one position to another. */
+struct removal {
+    float low, high;
+    int32_t first, last;
+    struct id_set exempt;
+};
+
+INTERNAL void remove_between(struct survivors *survivors, const struct removal *removal);
+
+static inline const struct kernels *kernels_of(const struct survivors *survivors)
+{
+    return survivors->view->kernels;
+}
+
+static inline struct scratch *scratch_of(const struct survivors *survivors)
+{
+    return survivors->view->scratch;
+}
+
+static inline size_t count_blocks(const struct survivors *survivors)
+{
+    return survivors->n_listed ? divide_up(survivors->n_listed, BLOCK) : survivors->view->n_blocks;
+}
+
+static inline bool cut_keeps(struct cut cut, float logit, int32_t id)
+{
+    return logit > cut.logit || (logit == cut.logit && id <= cut.last_tie);
+}
+
+static inline bool cut_covers(struct cut cut, struct cut other)
+{
+    return cut_keeps(cut, other.logit, other.last_tie);
+}
+
+/* Numbers the floats in ascending order, the two zeros side by side. */
+static inline uint32_t float_ordinal(float value)
+{
+    uint32_t bits = float_bits(value);
+    return bits ^ ((0U - (bits >> 31)) | 0x80000000U);
+}
+
+static inline float ordinal_float(uint32_t ordinal)
+{
+    return bits_float(ordinal ^ (((ordinal >> 31) - 1) | 0x80000000U));
+}
+
+/* Above +inf comes a NaN, which nothing reaches. */
+static inline float float_above(float value)
+{
+    return ordinal_float(float_ordinal(value + 0.0F) + 1);
+}
+
+static inline float float_below(float value)
+{
+    return -float_above(-value);
+}
+
+/* The lowest finite float that reaches the level. */
+static inline float float_reaching(double level)
+{
+    if (level <= LOWEST_LOGIT)
+        return LOWEST_LOGIT;
+    float nearest = (float)level;
+    return nearest < level ? float_above(nearest) : nearest;
+}
+
+static inline size_t pad_to_group(float *values, size_t n)
+{
+    fill_floats(values + n, GROUP, -INFINITY);
+    return round_up(n, GROUP);
+}
+
+#endif

@@ -1,0 +1,48 @@
+/* The memory that the view and the survivors work in: about 12.4 bytes a token. */
+#ifndef SAMPLING_SCRATCH_H
+#define SAMPLING_SCRATCH_H
+
+#include "kernels/kernels.h"
+
+/* The most survivors that are kept as a list. */
+enum {
+    LIST_CAPACITY = 2 * BLOCK
+};
+
+/* For each block its mass, or an upper bound until it has been opened. */
+struct block_masses {
+    float *masses;
+    bool *opened;
+    float *run_masses; /* sums over runs of LANES blocks, to pick one quickly */
+};
+
+struct scratch {
+    void *memory;
+
+    /* An entry for each token, lane or block of the view. */
+    float *replacements;
+    uint32_t *allowed;
+    uint32_t *edited;
+    bool *stale;
+    float *lane_maxima;
+    float *block_maxima;
+
+    /* Candidates, with room for the whole row and its padding. A payload is an id or a weight. */
+    size_t n_keys;
+    float *keys;
+    void *payloads;
+
+    struct block_masses drawn_masses;
+    struct block_masses nucleus_masses;
+
+    float *list_logits;
+    int32_t *list_ids;
+    float *weights;  /* of a list or a block */
+    float *block;    /* one that cannot be read in place */
+    float *rescaled; /* one whose scale is extreme */
+};
+
+INTERNAL bool scratch_create(struct scratch *scratch, size_t n_vocab);
+INTERNAL void scratch_destroy(struct scratch *scratch);
+
+#endif

@@ -1,0 +1,78 @@
+#include "survivors/select.h"
+
+#include "survivors/blocks.h"
+
+/* Rounds after which the pivots stop trusting samples, so that no row can make them all bad. */
+enum {
+    SAMPLED_ROUNDS = 24
+};
+
+/* The highest of the few values that has at least `rank` others above it or tied with it. */
+static float value_at_rank(const struct kernels *kernels, const float *values, size_t n,
+                           size_t rank)
+{
+    float greater[GROUP];
+    kernels->count_greater(values, n, greater);
+    /* Ties share a count, so the value wanted is the lowest whose count does not pass the rank. */
+    float found = INFINITY;
+    for (size_t i = 0; i < n; i++) {
+        float value = greater[i] <= (float)rank ? values[i] : INFINITY;
+        found = value < found ? value : found;
+    }
+    return found;
+}
+
+/* Aims a little past the target from the nearer end, so that the part to keep is the short one. */
+static float sample_pivot(const struct kernels *kernels, const float *keys, size_t n, double share)
+{
+    float sample[LANES];
+    for (size_t i = 0; i < LANES; i++) {
+        /* Multiples of the golden ratio fall in step with no pattern of lanes or blocks. */
+        uint32_t fraction = (uint32_t)(i + 1) * 0x9E3779B9U;
+        sample[i] = keys[(uint64_t)fraction * n >> 32];
+    }
+    size_t rank = min_size((size_t)(share * LANES), LANES - 1);
+    return value_at_rank(kernels, sample, LANES, rank < LANES / 2 ? rank + 1 : rank - 1);
+}
+
+static float middle_pivot(float low, float high)
+{
+    return ordinal_float((uint32_t)(((uint64_t)float_ordinal(low) + float_ordinal(high)) / 2));
+}
+
+struct crossing select_crossing(const struct kernels *kernels, const float *keys, float *weights,
+                                size_t n, double target, float *spare)
+{
+    float low = LOWEST_LOGIT, high = INFINITY;
+    size_t n_above = 0;
+    for (size_t round = 0;; round++) {
+        float pivot;
+        if (!weights && n <= GROUP)
+            pivot = value_at_rank(kernels, keys, n, (size_t)target - 1);
+        else if (round < SAMPLED_ROUNDS)
+            pivot = sample_pivot(kernels, keys, n, weights ? 0.5 : target / (double)n);
+        else
+            pivot = middle_pivot(low, high);
+
+        size_t padded = round_up(n, LANES);
+        struct tally tally = kernels->tally(keys, weights, padded, pivot);
+        bool is_above = tally.above >= target;
+        bool is_below = tally.above + tally.equal < target;
+        struct tally counts =
+            weights && !is_above ? kernels->tally(keys, NULL, padded, pivot) : tally;
+        size_t n_reaching = (size_t)(counts.above + counts.equal);
+        if (!is_above && (!is_below || n_reaching == n))
+            return (struct crossing){pivot, n_above + (size_t)counts.above, target - tally.above};
+
+        if (is_above) {
+            low = float_above(pivot);
+        } else {
+            high = float_below(pivot);
+            n_above += n_reaching;
+            target -= tally.above + tally.equal;
+        }
+        n = kernels->filter(keys, weights, padded, low, high, spare, weights);
+        pad_to_group(spare, n);
+        keys = spare;
+    }
+}

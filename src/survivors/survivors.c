@@ -1,0 +1,102 @@
+/* Opening the survivors, and questions about single tokens. */
+#include "survivors/blocks.h"
+
+float find_top_logit(const struct view *view)
+{
+    /* Adding 0 makes the two zeros one. */
+    return view->kernels->maximum(view->scratch->block_maxima, view->n_blocks) + 0.0F;
+}
+
+sampling_status survivors_open(struct survivors *survivors, struct view *view, struct error *error)
+{
+    int32_t nan_id = view_find_nan(view);
+    if (nan_id >= 0)
+        return FAIL(error, SAMPLING_NAN_LOGIT, "the logit of token %d is NaN", (int)nan_id);
+    float top = find_top_logit(view);
+    if (top == -INFINITY)
+        return FAIL(error, SAMPLING_NO_TOKEN_LEFT, "%s",
+                    sampling_status_text(SAMPLING_NO_TOKEN_LEFT));
+    *survivors = (struct survivors){
+        .top_logit = top,
+        .temperature = 1,
+        .view = view,
+        .cut = {top == INFINITY ? INFINITY : LOWEST_LOGIT, EVERY_TIE},
+    };
+    return SAMPLING_OK;
+}
+
+void survivors_admit_finite(struct survivors *survivors)
+{
+    survivors->cut.logit = LOWEST_LOGIT;
+}
+
+void survivors_temper(struct survivors *survivors, double temperature)
+{
+    if (temperature == 0) {
+        survivors_keep_by_rank(survivors, 1, false);
+    } else {
+        survivors->temperature *= temperature;
+        survivors->known_mass = 0;
+    }
+}
+
+size_t survivors_count(struct survivors *survivors, double lowest_logit)
+{
+    survivors_settle(survivors);
+    return count_between(survivors, float_reaching(lowest_logit), INFINITY);
+}
+
+static size_t find_in_list(const struct survivors *survivors, int32_t token)
+{
+    size_t index = 0;
+    while (index < survivors->n_listed && scratch_of(survivors)->list_ids[index] != token)
+        index++;
+    return index;
+}
+
+float survivors_logit_of(struct survivors *survivors, int32_t token)
+{
+    survivors_settle(survivors);
+    if (survivors->n_listed)
+        return scratch_of(survivors)->list_logits[find_in_list(survivors, token)];
+    float logit = view_get(survivors->view, token);
+    return cut_keeps(survivors->cut, logit, token) ? logit : -INFINITY;
+}
+
+size_t count_earlier_ties(const struct block *block, int32_t token)
+{
+    size_t offset = (size_t)token % BLOCK;
+    uint32_t count = 0;
+    for (size_t i = 0; i < offset; i++)
+        count += block->logits[i] == block->logits[offset];
+    return count;
+}
+
+size_t survivors_rank_of(struct survivors *survivors, int32_t token)
+{
+    float logit = survivors_logit_of(survivors, token);
+    if (logit == -INFINITY)
+        return 0;
+    if (survivors->n_listed)
+        return find_in_list(survivors, token) + 1;
+
+    size_t own_block = (size_t)token / BLOCK, rank = 1;
+    uint32_t bits[BLOCK_WORDS];
+    FOR_EACH_BLOCK (block, survivors, logit) {
+        float ahead = block.index < own_block ? logit : float_above(logit);
+        rank += kernels_of(survivors)->match(block.logits, block.size, ahead, INFINITY, bits);
+        if (block.index == own_block)
+            rank += count_earlier_ties(&block, token);
+    }
+    return rank;
+}
+
+const int32_t *survivors_ids(struct survivors *survivors, size_t *count)
+{
+    survivors_settle(survivors);
+    *count = survivors->n_listed;
+    if (*count)
+        return scratch_of(survivors)->list_ids;
+    *count = collect_survivors(survivors, LOWEST_LOGIT, SIZE_MAX, SIZE_MAX);
+    return scratch_of(survivors)->payloads;
+}

@@ -1,0 +1,104 @@
+#include "survivors/weigher.h"
+
+#include "maths.h"
+
+/* Within these scales no intermediate of the kernels overflows or turns denormal. */
+#define SMALLEST_SCALE 1e-6
+#define LARGEST_SCALE 1e6
+
+static struct weighing weighing_for(float top, double temperature)
+{
+    float scale = (float)(LOG2_E / temperature);
+    double top_exponent = (double)top * scale;
+    double offset = (double)(int32_t)(top_exponent + (top_exponent < 0 ? -0.5 : 0.5));
+    return (struct weighing){scale, (float)offset, (float)((offset + LOWEST_EXPONENT) / scale)};
+}
+
+struct weigher weigher_for(const struct survivors *survivors)
+{
+    float top = survivors->top_logit;
+    double scale = LOG2_E / survivors->temperature;
+    struct weigher weigher = {
+        .kernels = kernels_of(survivors),
+        .rescaled = scratch_of(survivors)->rescaled,
+        .extreme = !(scale >= SMALLEST_SCALE && scale <= LARGEST_SCALE &&
+                     fabs(top * scale) <= LARGEST_OFFSET),
+    };
+    if (weigher.extreme) {
+        weigher.rescaling = log_ratio_rescaling(survivors, 0);
+        weigher.weighing = weighing_for(0, 1);
+        weigher.lowest =
+            top == INFINITY ? top
+                            : float_reaching(top + weigher.weighing.floor * survivors->temperature);
+    } else {
+        weigher.weighing = weighing_for(top, survivors->temperature);
+        weigher.lowest = weigher.weighing.floor;
+    }
+    return weigher;
+}
+
+struct weighable weigher_prepare(const struct weigher *weigher, const struct block *block)
+{
+    struct weighable weighable = {block->logits, weigher->weighing};
+    float floor = block->floor > weigher->lowest ? block->floor : weigher->lowest;
+    if (weigher->extreme) {
+        struct rescaling rescaling = weigher->rescaling;
+        rescaling.floor = floor;
+        weigher->kernels->rescale(block->logits, block->size, &rescaling, weigher->rescaled);
+        weighable.logits = weigher->rescaled;
+    } else {
+        weighable.weighing.floor = floor;
+    }
+    return weighable;
+}
+
+float weigh_block(const struct weigher *weigher, const struct block *block, float *weights)
+{
+    struct weighable ready = weigher_prepare(weigher, block);
+    float lane_sums[LANES];
+    if (!weights)
+        return weigher->kernels->mass(ready.logits, block->size, &ready.weighing);
+    return weigher->kernels->weigh(ready.logits, block->size, &ready.weighing, weights, lane_sums);
+}
+
+double weigh_array(const struct weigher *weigher, const float *logits, size_t n, float *weights)
+{
+    double mass = 0;
+    for (size_t start = 0; start < n; start += BLOCK) {
+        size_t size = round_up(min_size(BLOCK, n - start), GROUP);
+        struct block block = {.logits = logits + start, .size = size, .floor = LOWEST_LOGIT};
+        mass += weigh_block(weigher, &block, weights + start);
+    }
+    return mass;
+}
+
+float weigh_logit(const struct weigher *weigher, float logit)
+{
+    float padded[1 + GROUP] = {logit};
+    struct block block = {.logits = padded, .size = pad_to_group(padded, 1), .floor = LOWEST_LOGIT};
+    return weigh_block(weigher, &block, NULL);
+}
+
+double total_mass(struct survivors *survivors, const struct weigher *weigher)
+{
+    if (survivors->known_mass == 0) {
+        FOR_EACH_BLOCK (block, survivors, weigher->lowest)
+            survivors->known_mass += weigh_block(weigher, &block, NULL);
+    }
+    return survivors->known_mass;
+}
+
+double mean_log_ratio(struct survivors *survivors, const struct weigher *weigher)
+{
+    float top = weigher->extreme ? 0 : survivors->top_logit;
+    double mass = 0, drop = 0;
+    FOR_EACH_BLOCK (block, survivors, weigher->lowest) {
+        struct weighable ready = weigher_prepare(weigher, &block);
+        struct weight_sums sums =
+            weigher->kernels->mass_and_drop(ready.logits, block.size, &ready.weighing, top);
+        mass += sums.mass;
+        drop += sums.other;
+    }
+    survivors->known_mass = mass;
+    return drop / mass / (weigher->extreme ? 1 : survivors->temperature);
+}
