@@ -1,0 +1,156 @@
+#include "draw/pass.h"
+
+#include "edits/edits.h"
+#include "maths.h"
+
+/* No struct will grow this far, so a larger size was never set. */
+enum {
+    LARGEST_STRUCT = 4096
+};
+
+sampling_status check_sampler(sampling_workspace *work, const sampling_sampler *sampler)
+{
+    if (sampler)
+        return SAMPLING_OK;
+    return work ? REFUSE(&work->error, "the sampler is NULL") : SAMPLING_INVALID_ARGUMENT;
+}
+
+sampling_status check_sized(const void *given, size_t known, const char *name, struct error *error)
+{
+    size_t size = *(const size_t *)given;
+    if (size < known || size > LARGEST_STRUCT)
+        return REFUSE(error, "the size in a %s must be its sizeof, %zu, not %zu", name, known,
+                      size);
+    for (size_t i = known; i < size; i++)
+        if (((const unsigned char *)given)[i])
+            return REFUSE(error, "the %s uses a field from a later release", name);
+    return SAMPLING_OK;
+}
+
+static sampling_status check_step(const sampling_step *step, sampling_dtype dtype, size_t n_vocab,
+                                  struct error *error)
+{
+    TRY(check_sized(step, sizeof *step, "sampling_step", error));
+    if (!step->mask && step->n_mask_words)
+        return REFUSE(error, "the mask is NULL, but has %zu words", step->n_mask_words);
+    if (!step->ids && (step->id_stride || step->logit_stride))
+        return REFUSE(error, "strides need a row that is a list, but ids is NULL");
+    if ((step->id_stride && step->id_stride < sizeof *step->ids) ||
+        (step->logit_stride && step->logit_stride < dtype_size(dtype)))
+        return REFUSE(error, "a stride is in bytes, and must be 0 or at least an element's size");
+    if (!step->biases && step->n_biases)
+        return REFUSE(error, "the one-step biases are NULL");
+    struct list_input bias = {step->bias_ids, step->n_biases, NULL, step->biases, step->n_biases};
+    return list_check(&bias, n_vocab, "one-step bias", error);
+}
+
+static sampling_status read_position(struct pass *pass, const struct position *position)
+{
+    sampling_sampler *sampler = pass->sampler;
+    struct row *row = &pass->row;
+    *row = position->row;
+    pass->step = (sampling_step){0};
+    pass->logprobs = position->logprobs;
+    if (position->step) {
+        TRY(check_step(position->step, row->dtype, sampler->n_vocab, &sampler->error));
+        pass->step = *position->step;
+        row->ids = pass->step.ids;
+        row->id_stride = max_size(pass->step.id_stride, sizeof(int32_t));
+        row->logit_stride = max_size(pass->step.logit_stride, dtype_size(row->dtype));
+    }
+    return pass->logprobs ? check_logprobs(pass->logprobs, sampler->n_vocab, &sampler->error)
+                          : SAMPLING_OK;
+}
+
+static sampling_status open_edited(struct pass *pass)
+{
+    sampling_sampler *sampler = pass->sampler;
+    TRY(view_open(pass->view, &pass->row, sampler->n_vocab, &sampler->error));
+    edit_view(pass->view, &sampler->settings, &sampler->history, &pass->step);
+    view_scan(pass->view);
+    return SAMPLING_OK;
+}
+
+sampling_status pass_begin(struct pass *pass, sampling_workspace *work, sampling_sampler *sampler,
+                           const struct position *position)
+{
+    TRY(check_sampler(work, sampler));
+    const struct settings *settings = &sampler->settings;
+    pass->sampler = sampler;
+    TRY(read_position(pass, position));
+    TRY(workspace_check_row(work, &pass->row, sampler->n_vocab, &sampler->error));
+    if (setting_number(settings, SAMPLING_THINKING_BUDGET) >= 0 &&
+        !setting_list(settings, SAMPLING_THINKING_END)->n_ids)
+        return REFUSE(&sampler->error, "thinking_budget needs thinking_end, the tokens to force");
+
+    pass->view = &work->view;
+    pass->context = (struct stage_context){
+        .settings = settings,
+        .feedback = history_feedback(&sampler->history),
+        .random = {.seed = settings->values[SAMPLING_SEED].whole,
+                   .stream = settings->values[SAMPLING_STREAM].whole,
+                   .position = history_n_output(&sampler->history),
+                   .retry = pass->step.retry,
+                   .purpose = PURPOSE_DRAW},
+        .n_vocab = sampler->n_vocab,
+        .temperature = setting_number(settings, SAMPLING_TEMPERATURE),
+    };
+    TRY(open_edited(pass));
+    return survivors_open(&pass->survivors, pass->view, &sampler->error);
+}
+
+void pass_run_stage(struct pass *pass, size_t index)
+{
+    const struct settings *settings = pass->context.settings;
+    sampling_setting stage = (sampling_setting)settings->order[index];
+    bool is_shut_out =
+        mirostat_is_alone(settings) && stage != SAMPLING_TEMPERATURE && stage != SAMPLING_MIROSTAT;
+    if (!is_shut_out && !survivors_are_decided(&pass->survivors))
+        setting_row(stage)->stage(&pass->survivors, &pass->context);
+}
+
+void pass_run_stages(struct pass *pass)
+{
+    for (size_t index = 0; index < pass->context.settings->n_stages; index++)
+        pass_run_stage(pass, index);
+}
+
+/* The row opened once already, so neither of these can fail. */
+void pass_restore_edited(struct pass *pass)
+{
+    if (pass->view->altered)
+        (void)open_edited(pass);
+}
+
+void pass_restore_raw(struct pass *pass)
+{
+    struct view *view = pass->view;
+    if (!view->altered && !view->masked && !view->edited)
+        return;
+    (void)view_open(view, &pass->row, view->n_vocab, &pass->sampler->error);
+    view_scan(view);
+    view_hide_nans(view);
+    view->altered = true;
+}
+
+void pass_end(struct pass *pass, int32_t token)
+{
+    const struct settings *settings = pass->context.settings;
+    struct note note = {token, -1, -1};
+    if (setting_is_on(settings, SAMPLING_MIROSTAT)) {
+        struct rescaling to_logprob = survivors_logprob_rescaling(&pass->survivors);
+        float logprob = rescale_logit(survivors_logit_of(&pass->survivors, token), &to_logprob);
+        note.surprise = fmax(-logprob * LOG2_E, 0);
+    }
+    pass_report(pass, token);
+    if (pass->context.reweighted) {
+        pass_restore_edited(pass);
+        float logit = view_get(pass->view, token);
+        note.original_probability =
+            portable_exp(rescale_logit(logit, &pass->context.original_logprobs));
+    } else if (adaptive_p_is_on(settings)) {
+        /* The stage was passed over because only this token was left. */
+        note.original_probability = 1;
+    }
+    pass->sampler->note = note.surprise >= 0 || note.original_probability >= 0 ? note : NO_NOTE;
+}

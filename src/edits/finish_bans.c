@@ -1,0 +1,18 @@
+#include "edits/edits.h"
+
+static void ban_all(struct view *view, const struct list *tokens)
+{
+    for (size_t i = 0; i < tokens->n_ids; i++)
+        edit_ban(view, tokens->ids[i]);
+}
+
+void edit_finish_bans(struct view *view, const struct settings *settings,
+                      const struct history *history)
+{
+    bool too_short = history_n_output(history) < setting_count(settings, SAMPLING_MIN_TOKENS);
+    if (too_short)
+        ban_all(view, setting_list(settings, SAMPLING_STOP_TOKENS));
+    if (too_short || (setting_is_on(settings, SAMPLING_IGNORE_EOS) &&
+                      setting_is_on(settings, SAMPLING_IGNORE_EOS_BANS)))
+        ban_all(view, setting_list(settings, SAMPLING_END_TOKENS));
+}

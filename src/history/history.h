@@ -1,0 +1,90 @@
+/* A sequence's tokens, and all that follows from them under the settings. */
+#ifndef SAMPLING_HISTORY_H
+#define SAMPLING_HISTORY_H
+
+#include "history/counts.h"
+#include "settings/settings.h"
+
+/* How far mirostat's mu and adaptive-p's average have moved from where the settings start them. */
+struct feedback {
+    double mirostat;
+    double adaptive;
+};
+
+/* The feedback from an output token on. A rollback drops the records of the tokens it undoes. */
+struct feedback_record {
+    size_t position;
+    struct feedback feedback;
+};
+
+#define NOT_THINKING SIZE_MAX
+
+/* Rare turns in the sequence. A rollback past the latest finds them again from the start. */
+struct milestones {
+    size_t latest;          /* the length of the history at the last change to the others */
+    sampling_finish finish; /* by the first end or stop token, if there is one */
+    size_t finish_position; /* of that token in the output */
+    size_t thinking_since;  /* where the open block's content begins in the history */
+};
+
+struct history {
+    size_t n_vocab;
+    int32_t *tokens;
+    size_t length, n_prompt, capacity;
+
+    size_t window; /* of the counts; 0 while no penalty is on */
+    struct counts counts;
+
+    uint32_t *repeats; /* scratch memory for DRY and the n-gram ban: two words a token */
+    size_t repeats_capacity;
+
+    struct feedback_record *records;
+    size_t n_records, records_capacity;
+
+    struct milestones milestones;
+};
+
+INTERNAL void history_init(struct history *history, size_t n_vocab);
+INTERNAL bool history_copy(struct history *copy, const struct history *history);
+INTERNAL void history_free(struct history *history);
+
+/* Follows a change of one setting. Nothing changes if memory runs out. */
+INTERNAL bool history_adapt(struct history *history, const struct settings *settings,
+                            sampling_setting changed);
+
+/* Makes sure that appending so many tokens cannot fail, nor recording feedback for each. */
+INTERNAL sampling_status history_reserve(struct history *history, const struct settings *settings,
+                                         size_t n_tokens, bool for_output, struct error *error);
+INTERNAL void history_append(struct history *history, const struct settings *settings,
+                             const int32_t *tokens, size_t n_tokens, bool is_output);
+INTERNAL void history_truncate(struct history *history, const struct settings *settings,
+                               size_t length);
+
+/* Looks at the tokens from `start` on. From 0 it starts afresh. */
+INTERNAL void milestones_update(struct history *history, const struct settings *settings,
+                                size_t start);
+
+/* Whether the history's first `end` tokens end with the sequence, and it begins at `start` or
+ * later. */
+INTERNAL bool history_has_sequence(const struct history *history, size_t start, size_t end,
+                                   const int32_t *sequence, size_t length);
+
+static inline size_t history_n_output(const struct history *history)
+{
+    return history->length - history->n_prompt;
+}
+
+static inline struct feedback history_feedback(const struct history *history)
+{
+    return history->n_records ? history->records[history->n_records - 1].feedback
+                              : (struct feedback){0, 0};
+}
+
+/* The feedback from the last token on. */
+static inline void history_record(struct history *history, struct feedback feedback)
+{
+    history->records[history->n_records++] =
+        (struct feedback_record){history_n_output(history) - 1, feedback};
+}
+
+#endif

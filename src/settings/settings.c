@@ -1,0 +1,100 @@
+#include "settings/settings.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+void settings_init(struct settings *settings)
+{
+    *settings = (struct settings){0};
+    for (sampling_setting setting = 0; (size_t)setting < N_SETTINGS; setting++) {
+        const struct setting_row *row = setting_row(setting);
+        if (holds_list(row))
+            settings->values[setting].list = NULL;
+        else if (holds_number(row))
+            settings->values[setting].number = row->default_value;
+    }
+    settings_follow_dialect(settings);
+}
+
+bool settings_copy(struct settings *copy, const struct settings *settings)
+{
+    *copy = *settings;
+    bool complete = true;
+    for (sampling_setting setting = 0; (size_t)setting < N_SETTINGS; setting++) {
+        if (!holds_list(setting_row(setting)) || !settings->values[setting].list)
+            continue;
+        copy->values[setting].list = list_copy(settings->values[setting].list);
+        complete &= copy->values[setting].list != NULL;
+    }
+    return complete;
+}
+
+void settings_free(struct settings *settings)
+{
+    for (sampling_setting setting = 0; (size_t)setting < N_SETTINGS; setting++)
+        if (holds_list(setting_row(setting)))
+            free(settings->values[setting].list);
+}
+
+size_t sampling_setting_count(void)
+{
+    return N_SETTINGS;
+}
+
+sampling_status sampling_setting_describe(sampling_setting setting, sampling_setting_info *info)
+{
+    const struct setting_row *row = setting_row(setting);
+    if (!row || !info || info->size < sizeof *info)
+        return SAMPLING_INVALID_ARGUMENT;
+    *info = (sampling_setting_info){
+        .size = info->size,
+        .name = row->name,
+        .aliases = row->aliases,
+        .description = row->description,
+        .choices = row->choices ? row->choices : "",
+        .minimum = row->minimum,
+        .maximum = row->maximum,
+        .default_value = row->default_value,
+        .kind = (int32_t)row->kind,
+        .is_stage = row->stage != NULL,
+    };
+    return SAMPLING_OK;
+}
+
+/* `known` is in lower case, and ends at a space or NUL. */
+static bool spells(const char *name, const char *known)
+{
+    for (;; name++, known++) {
+        while (*name == '_' || *name == '-')
+            name++;
+        known += *known == '_';
+        if (!*known || *known == ' ')
+            return !*name;
+        if (*name != *known && *name != *known - 'a' + 'A')
+            return false;
+    }
+}
+
+static bool spells_one_of(const char *name, const char *words)
+{
+    for (; *words; words += strspn(words, " ")) {
+        if (spells(name, words))
+            return true;
+        words += strcspn(words, " ");
+    }
+    return false;
+}
+
+sampling_status sampling_setting_find(const char *name, sampling_setting *setting)
+{
+    if (!name || !setting)
+        return SAMPLING_INVALID_ARGUMENT;
+    for (sampling_setting candidate = 0; (size_t)candidate < N_SETTINGS; candidate++) {
+        const struct setting_row *row = setting_row(candidate);
+        if (spells(name, row->name) || spells_one_of(name, row->aliases)) {
+            *setting = candidate;
+            return SAMPLING_OK;
+        }
+    }
+    return SAMPLING_UNKNOWN_NAME;
+}

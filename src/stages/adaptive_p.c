@@ -1,0 +1,34 @@
+#include "stages/stages.h"
+
+/* llama.cpp's bell: its height, its width in probability, and how fast it falls. */
+#define BELL_PEAK 5.0F
+#define BELL_WIDTH 0.3F
+#define BELL_SHARPNESS 10.0F
+
+static void favour_near(float *values, size_t n, float target)
+{
+    for (size_t i = 0; i < n; i++) {
+        float distance = fabsf(values[i] - target) * (1 / BELL_WIDTH);
+        values[i] = BELL_PEAK - BELL_SHARPNESS * distance * distance / (1 + distance);
+    }
+}
+
+/* Aims as far to one side of the target as the tokens drawn have lately been to the other. */
+void apply_adaptive_p(struct survivors *survivors, struct stage_context *context)
+{
+    double target = setting_number(context->settings, SAMPLING_ADAPTIVE_TARGET);
+    if (target < 0)
+        return;
+    context->original_logprobs = survivors_logprob_rescaling(survivors);
+    context->reweighted = true;
+    survivors_reweight(survivors, favour_near,
+                       (float)fmin(fmax(target - context->feedback.adaptive, 0), 1));
+}
+
+double adaptive_p_learn(const struct settings *settings, double feedback,
+                        double original_probability)
+{
+    double decay = setting_number(settings, SAMPLING_ADAPTIVE_DECAY);
+    double error = original_probability - setting_number(settings, SAMPLING_ADAPTIVE_TARGET);
+    return decay * feedback + (1 - decay) * error;
+}
