@@ -17,29 +17,41 @@ from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForMaskedLM,
 
 PROSE = [
     "The cat sat on the",
-    "By the time the ferry reached the island, the rain had stopped and the harbour smelled of"
-    " diesel and wet rope. Nobody was waiting for her, so she carried both suitcases up the hill.",
-    "Bread rises because yeast turns sugar into gas, which the gluten traps. A cold dough rises"
-    " slowly and tastes better, and that is why many bakers leave theirs overnight.",
+    (
+        "By the time the ferry reached the island, the rain had stopped and the harbour smelled of"
+        " diesel and wet rope. Nobody was waiting for her, so she carried both suitcases up the hill."
+    ),
+    (
+        "Bread rises because yeast turns sugar into gas, which the gluten traps. A cold dough rises"
+        " slowly and tastes better, and that is why many bakers leave theirs overnight."
+    ),
     "Der Zug hatte zwanzig Minuten Verspätung, und im Bahnhof gab es keinen Kaffee mehr.",
 ]
 CODE = [
-    "def median(values):\n    ordered = sorted(values)\n    middle = len(ordered) // 2\n"
-    "    if len(ordered) % 2:\n        return ordered[middle]\n"
-    "    return (ordered[middle - 1] + ordered[middle]) / 2\n",
-    'int main(int argc, char **argv)\n{\n    for (int i = 1; i < argc; i++)\n        printf("%s\\n"'
-    ", argv[i]);\n    return 0;\n}\n",
+    (
+        "def median(values):\n    ordered = sorted(values)\n    middle = len(ordered) // 2\n"
+        "    if len(ordered) % 2:\n        return ordered[middle]\n"
+        "    return (ordered[middle - 1] + ordered[middle]) / 2\n"
+    ),
+    (
+        'int main(int argc, char **argv)\n{\n    for (int i = 1; i < argc; i++)\n        printf("%s\\n"'
+        ", argv[i]);\n    return 0;\n}\n"
+    ),
 ]
 CHAT = [
     (
         "Why is the sky blue?",
-        "Air scatters short wavelengths more than long ones, so blue light reaches your eyes from"
-        " every direction while red light mostly travels straight on.",
+        (
+            "Air scatters short wavelengths more than long ones, so blue light reaches your eyes from"
+            " every direction while red light mostly travels straight on."
+        ),
     ),
     (
         "Suggest a name for a bakery.",
-        "How about Second Rise? It is short, easy to spell, and hints at the patience that good"
-        " bread takes. If you want something warmer, try The Early Loaf.",
+        (
+            "How about Second Rise? It is short, easy to spell, and hints at the patience that good"
+            " bread takes. If you want something warmer, try The Early Loaf."
+        ),
     ),
 ]
 
