@@ -91,6 +91,6 @@ void print_help(void)
             continue;
         const char *aliases = *info.aliases ? format(" Also named: %s.", info.aliases) : "";
         print_entry(flag_of(setting), placeholders[info.kind],
-                    format("%s%s%s", info.description, details(&info), aliases));
+                    format("%s.%s%s", info.description, details(&info), aliases));
     }
 }
