@@ -10,7 +10,7 @@ file(GLOB support_sources CONFIGURE_DEPENDS support/*.c reference/*.c
 add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support PUBLIC . ${PROJECT_SOURCE_DIR}/include
   PRIVATE ${PROJECT_SOURCE_DIR}/tools)
-target_include_directories(test_support SYSTEM PUBLIC ${CMOCKA_INCLUDE_DIR})
+target_include_directories(test_support SYSTEM PUBLIC ${CMOCKA_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR})
 target_compile_definitions(test_support PUBLIC _DEFAULT_SOURCE
   TEST_DATA_DIR="${CMAKE_CURRENT_SOURCE_DIR}/data")
 # The reference rounds each edit to float32, as the library does.
@@ -25,8 +25,15 @@ foreach(source ${test_sources})
   add_executable(${target} ${source})
   if(source MATCHES "^internal/")
     target_link_libraries(${target} PRIVATE test_support sampling_internals)
+  elseif(source MATCHES "out_of_memory|allocations")
+    # These stand in for the allocator, which takes a static library.
+    target_link_libraries(${target} PRIVATE test_support sampling::static)
+    target_link_options(${target} PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc)
   else()
     target_link_libraries(${target} PRIVATE test_support sampling::sampling)
+  endif()
+  if(source MATCHES "allocations")
+    target_link_options(${target} PRIVATE LINKER:--wrap=free)
   endif()
   add_test(NAME ${name} COMMAND ${target})
 endforeach()

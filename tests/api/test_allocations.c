@@ -1,0 +1,177 @@
+/* The linker sends the library's allocations here, to be counted or refused. */
+#include <malloc.h>
+
+#include "support/fingerprint.h"
+#include "support/generate.h"
+
+void *__real_malloc(size_t size);
+void *__real_calloc(size_t n, size_t size);
+void *__real_realloc(void *block, size_t size);
+void __real_free(void *block);
+
+static size_t n_allocations, bytes_in_use;
+static size_t failing_allocation = SIZE_MAX;
+
+static bool may_allocate(void)
+{
+    return n_allocations++ != failing_allocation;
+}
+
+static void *counted(void *block)
+{
+    bytes_in_use += malloc_usable_size(block);
+    return block;
+}
+
+void *__wrap_malloc(size_t size)
+{
+    return may_allocate() ? counted(__real_malloc(size)) : NULL;
+}
+
+void *__wrap_calloc(size_t n, size_t size)
+{
+    return may_allocate() ? counted(__real_calloc(n, size)) : NULL;
+}
+
+void *__wrap_realloc(void *block, size_t size)
+{
+    if (!may_allocate())
+        return NULL;
+    bytes_in_use -= malloc_usable_size(block);
+    return counted(__real_realloc(block, size));
+}
+
+void __wrap_free(void *block)
+{
+    bytes_in_use -= malloc_usable_size(block);
+    __real_free(block);
+}
+
+static void a_default_sampler_takes_4_kb_and_32_bytes_a_token(void **state)
+{
+    (void)state;
+    size_t before = bytes_in_use;
+    sampling_sampler *sampler;
+    assert_ok(sampling_sampler_create(SAMPLING_MAX_VOCAB, &sampler));
+    for (int32_t n_tokens = 0; n_tokens < 70000; n_tokens++) {
+        assert_in_range(bytes_in_use - before, 1, 4096 + 32 * n_tokens);
+        assert_ok(sampling_accept(sampler, n_tokens));
+    }
+    sampling_sampler_destroy(sampler);
+    assert_int_equal(bytes_in_use, before);
+}
+
+static void a_workspace_takes_64_kb_and_16_bytes_an_entry(void **state)
+{
+    (void)state;
+    static const size_t capacities[] = {1, 1025, 4097, 32000, 151936, SAMPLING_MAX_VOCAB};
+    for (size_t i = 0; i < COUNT(capacities); i++) {
+        size_t before = bytes_in_use;
+        sampling_workspace *work;
+        assert_ok(sampling_workspace_create(capacities[i], &work));
+        assert_in_range(bytes_in_use - before, 1, 65536 + 16 * capacities[i]);
+        sampling_workspace_destroy(work);
+    }
+}
+
+static void draws_without_allocating(struct rng *rng)
+{
+    struct scenario *s =
+        random_scenario(rng, rng_one_in(rng, 10) ? long_size(rng) : short_size(rng));
+    watch_scenario(s);
+    sampling_workspace *work = new_workspace(s->recipe.n_vocab);
+    sampling_sampler *sampler = recipe_sampler(&s->recipe);
+    struct call call = scenario_call(rng, s);
+    sampling_logprobs report = new_report((int32_t)rng_below(rng, 3));
+    int32_t token;
+    size_t before = n_allocations;
+    sampling_draw(work, sampler, ROW(call), &call.step, &report, &token);
+    assert_int_equal(n_allocations, before);
+}
+
+static void a_draw_allocates_nothing(void **state)
+{
+    (void)state;
+    for_each_seed(300, draws_without_allocating);
+}
+
+struct attempt {
+    const struct recipe *recipe;
+    sampling_sampler *sampler;
+    struct bytes saved;
+};
+
+/* The calls that allocate, by number: first each setting, then the others. */
+#define N_CALLS (N_SETTINGS + 6)
+
+static sampling_status make_call(int number, struct attempt attempt, sampling_sampler **made,
+                                 sampling_workspace **work)
+{
+    const struct recipe *recipe = attempt.recipe;
+    static const int32_t prompt[300];
+    switch (number - N_SETTINGS) {
+    case 0:
+        return sampling_prompt(attempt.sampler, prompt, COUNT(prompt));
+    case 1:
+        return sampling_accept(attempt.sampler, 0);
+    case 2:
+        return sampling_sampler_clone(attempt.sampler, made);
+    case 3:
+        return sampling_sampler_load(attempt.saved.data, attempt.saved.size, made);
+    case 4:
+        return sampling_sampler_create(recipe->n_vocab, made);
+    case 5:
+        return sampling_workspace_create(recipe->n_vocab, work);
+    default:
+        return recipe->given[number]
+                   ? recipe_apply_one(recipe, (sampling_setting)number, attempt.sampler)
+                   : SAMPLING_OK;
+    }
+}
+
+static void survives_each_failed_allocation(struct rng *rng)
+{
+    struct scenario *s = random_scenario(rng, short_size(rng));
+    watch_scenario(s);
+    struct attempt attempt = {&s->recipe, sampler_with(s->recipe.n_vocab, NO_SETTINGS), {0}};
+    assert_ok(sampling_prompt(attempt.sampler, s->recipe.history,
+                              s->recipe.n_prompt + s->recipe.n_output));
+    for (int number = 0; number < N_CALLS; number++) {
+        attempt.saved = saved_bytes(attempt.sampler);
+        for (size_t n_granted = 0;; n_granted++) {
+            sampling_sampler *made = NULL;
+            sampling_workspace *work = NULL;
+            size_t before = bytes_in_use;
+            failing_allocation = n_allocations + n_granted;
+            sampling_status status = make_call(number, attempt, &made, &work);
+            bool has_failed = n_allocations > failing_allocation;
+            failing_allocation = SIZE_MAX;
+            sampling_sampler_destroy(made);
+            sampling_workspace_destroy(work);
+            assert_status(status, has_failed ? SAMPLING_OUT_OF_MEMORY : SAMPLING_OK);
+            /* A sampler may keep room that it has gained, but a handle that never came to be may
+             * not. */
+            assert_true(number < N_SETTINGS + 2 || bytes_in_use == before);
+            if (!has_failed)
+                break;
+            assert_true(is_unchanged(attempt.sampler, attempt.saved));
+        }
+    }
+}
+
+static void a_failed_allocation_changes_nothing(void **state)
+{
+    (void)state;
+    for_each_seed(60, survives_each_failed_allocation);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        TEST(a_default_sampler_takes_4_kb_and_32_bytes_a_token),
+        TEST(a_workspace_takes_64_kb_and_16_bytes_an_entry),
+        TEST(a_draw_allocates_nothing),
+        TEST(a_failed_allocation_changes_nothing),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

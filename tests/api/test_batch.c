@@ -1,0 +1,112 @@
+#include "support/fingerprint.h"
+#include "support/generate.h"
+
+#define MAX_ROWS 6
+
+/* The structs of a host that keeps more beside them, so that their strides exceed their sizes. */
+struct slot {
+    sampling_step step;
+    double of_the_host;
+    sampling_logprobs report;
+};
+
+static void equals_each_row_alone(struct rng *rng)
+{
+    size_t n_rows = 1 + rng_below(rng, MAX_ROWS);
+    size_t n_vocab = rng_one_in(rng, 20) ? long_size(rng) : short_size(rng);
+    sampling_dtype dtype = random_dtype(rng);
+    size_t size = dtype_size(dtype), stride = n_vocab * size + rng_below(rng, 9);
+    char *matrix = guarded(rng, (n_rows - 1) * stride + n_vocab * size, 1);
+    sampling_sampler *samplers[MAX_ROWS], *twins[MAX_ROWS];
+    struct slot slots[MAX_ROWS] = {0};
+    for (size_t i = 0; i < n_rows; i++) {
+        struct scenario *s = random_scenario(rng, n_vocab);
+        s->as_list = false;
+        for (size_t id = 0; id < n_vocab; id++)
+            store_logit(matrix + i * stride + id * size, dtype, s->logits[id]);
+        samplers[i] = recipe_sampler(&s->recipe);
+        twins[i] = recipe_sampler(&s->recipe);
+        if (rng_one_in(rng, 2))
+            slots[i].step = scenario_call(rng, s).step;
+        if (rng_one_in(rng, 2))
+            slots[i].report = new_report((int32_t)rng_below(rng, 3));
+    }
+
+    int32_t *tokens = GUARDED(rng, int32_t, n_rows);
+    sampling_status *statuses = GUARDED(rng, sampling_status, n_rows);
+    sampling_status overall = sampling_next_batch(
+        shared_workspace(), samplers, matrix, dtype, n_vocab, n_rows, stride, &slots->step,
+        sizeof *slots, &slots->report, sizeof *slots, tokens, statuses);
+
+    sampling_status first_failure = SAMPLING_OK;
+    for (size_t i = 0; i < n_rows; i++) {
+        const struct slot *slot = &slots[i];
+        sampling_logprobs report = new_report(slot->report.mode);
+        int32_t token;
+        sampling_status status =
+            sampling_next_with(shared_workspace(), twins[i], matrix + i * stride, dtype, n_vocab,
+                               slot->step.size ? &slot->step : NULL, &report, &token);
+        assert_status(statuses[i], status);
+        assert_int_equal(tokens[i], status == SAMPLING_OK ? token : -1);
+        assert_true(is_unchanged(samplers[i], saved_bytes(twins[i])));
+        if (status == SAMPLING_OK && slot->report.size)
+            assert_true(hash_report(0, &slot->report) == hash_report(0, &report));
+        if (first_failure == SAMPLING_OK)
+            first_failure = status;
+    }
+    assert_status(overall, first_failure);
+}
+
+static void each_row_gets_what_it_would_alone(void **state)
+{
+    (void)state;
+    for_each_seed(150, equals_each_row_alone);
+}
+
+static void a_bad_row_fails_alone(void **state)
+{
+    (void)state;
+    static const float rows[5][2] = {{0, 9}, {-INFINITY, -INFINITY}, {NAN, 0}, {0, 0}, {9, 0}};
+    sampling_sampler *samplers[5];
+    for (int i = 0; i < 5; i++)
+        samplers[i] = i == 3 ? NULL : sampler_with(2, SETTINGS({SAMPLING_TEMPERATURE, 0}));
+    int32_t tokens[5];
+    sampling_status statuses[5];
+    assert_status(sampling_next_batch(shared_workspace(), samplers, rows, SAMPLING_F32, 2, 5,
+                                      sizeof rows[0], NULL, 0, NULL, 0, tokens, statuses),
+                  SAMPLING_NO_TOKEN_LEFT);
+    assert_memory_equal(tokens, ((const int32_t[]){1, -1, -1, -1, 0}), sizeof tokens);
+    assert_status(statuses[2], SAMPLING_NAN_LOGIT);
+    assert_invalid(statuses[3]);
+    assert_ok(statuses[4]);
+}
+
+static void an_empty_batch_is_fine_and_missing_arrays_are_not(void **state)
+{
+    (void)state;
+    sampling_workspace *work = shared_workspace();
+    sampling_sampler *sampler = sampler_with(2, NO_SETTINGS);
+    const float row[2] = {0};
+    int32_t token;
+    sampling_status status;
+    assert_ok(
+        sampling_next_batch(work, NULL, NULL, SAMPLING_F32, 2, 0, 8, NULL, 0, NULL, 0, NULL, NULL));
+    assert_invalid(sampling_next_batch(NULL, &sampler, row, SAMPLING_F32, 2, 1, 8, NULL, 0, NULL, 0,
+                                       &token, &status));
+    assert_invalid(sampling_next_batch(work, NULL, row, SAMPLING_F32, 2, 1, 8, NULL, 0, NULL, 0,
+                                       &token, &status));
+    assert_invalid(sampling_next_batch(work, &sampler, NULL, SAMPLING_F32, 2, 1, 8, NULL, 0, NULL,
+                                       0, &token, &status));
+    assert_invalid(sampling_next_batch(work, &sampler, row, SAMPLING_F32, 2, 1, 8, NULL, 0, NULL, 0,
+                                       NULL, &status));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        TEST(each_row_gets_what_it_would_alone),
+        TEST(a_bad_row_fails_alone),
+        TEST(an_empty_batch_is_fine_and_missing_arrays_are_not),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,103 @@
+#include "support/examples.h"
+#include "support/fingerprint.h"
+
+static sampling_logprobs score(const struct scenario *s, int32_t mode, int32_t token)
+{
+    sampling_logprobs report = new_report(mode);
+    struct call call = scenario_call(&(struct rng){0}, s);
+    assert_ok(sampling_score(shared_workspace(), recipe_sampler(&s->recipe), ROW(call), &call.step,
+                             &report, token));
+    return report;
+}
+
+static void the_three_modes(void **state)
+{
+    (void)state;
+    struct scenario *s =
+        scenario_of(FLOATS(2, 1, 0), SETTINGS({SAMPLING_TEMPERATURE, 0.5}, {SAMPLING_TOP_K, 2}));
+    assert_close(score(s, SAMPLING_LOGPROBS_RAW, 0).logprob, -0.4076, 1e-4);
+    assert_close(score(s, SAMPLING_LOGPROBS_TEMPERED, 0).logprob, -0.1429, 1e-4);
+    assert_close(score(s, SAMPLING_LOGPROBS_FINAL, 0).logprob, -0.1269, 1e-4);
+    assert_close(score(s, SAMPLING_LOGPROBS_RAW, 0).entropy, 0.8324, 1e-4);
+    assert_int_equal(score(s, SAMPLING_LOGPROBS_TEMPERED, 2).rank, 3);
+    assert_int_equal(score(s, SAMPLING_LOGPROBS_FINAL, 2).rank, 0);
+    assert_close(score(s, SAMPLING_LOGPROBS_FINAL, 2).logprob, -INFINITY, 0);
+}
+
+static void the_top_list_has_no_filler(void **state)
+{
+    (void)state;
+    sampling_logprobs report = score(scenario_of(FLOATS(2, 1, 0), SETTINGS({SAMPLING_TOP_K, 1})),
+                                     SAMPLING_LOGPROBS_FINAL, 0);
+    assert_int_equal(report.n_top, 1);
+    assert_int_equal(report.top_ids[0], 0);
+    assert_close(report.top_logprobs[0], 0, 0);
+}
+
+static void greedy_is_tempered_at_one(void **state)
+{
+    (void)state;
+    struct scenario *s = scenario_of(FLOATS(2, 1, 0), SETTINGS({SAMPLING_TEMPERATURE, 0}));
+    assert_close(score(s, SAMPLING_LOGPROBS_TEMPERED, 0).logprob, -0.4076, 1e-4);
+    assert_close(score(s, SAMPLING_LOGPROBS_FINAL, 0).logprob, 0, 0);
+}
+
+static void raw_ignores_the_mask_and_the_nans_it_hid(void **state)
+{
+    (void)state;
+    struct scenario *s = scenario_of(FLOATS(2, 1, 0, NAN), NO_SETTINGS);
+    scenario_allow_only(s, IDS(1, 2));
+    sampling_logprobs report = score(s, SAMPLING_LOGPROBS_RAW, 1);
+    assert_close(report.logprob, -1.4076, 1e-4);
+    assert_int_equal(report.rank, 2);
+    assert_int_equal(report.n_top, 3);
+}
+
+static void a_logprob_does_not_underflow(void **state)
+{
+    (void)state;
+    struct scenario *s = scenario_of(FLOATS(0, -5000), NO_SETTINGS);
+    for (int32_t mode = SAMPLING_LOGPROBS_RAW; mode <= SAMPLING_LOGPROBS_FINAL; mode++)
+        assert_close(score(s, mode, 1).logprob, -5000, 0);
+}
+
+static void padding_takes_no_part(void **state)
+{
+    (void)state;
+    sampling_sampler *sampler = sampler_with(3, SETTINGS({SAMPLING_TEMPERATURE, 0}));
+    sampling_logprobs report = new_report(SAMPLING_LOGPROBS_RAW);
+    struct call call = plain_call(FLOATS(-3, -2, -4, 0, 0));
+    int32_t token;
+    assert_ok(sampling_next_with(shared_workspace(), sampler, ROW(call), NULL, &report, &token));
+    assert_int_equal(token, 1);
+    assert_close(report.logprob, -0.4076, 1e-4);
+}
+
+static void named_ranks_are_optional(void **state)
+{
+    (void)state;
+    float logprobs[2];
+    sampling_logprobs report = {.size = sizeof report,
+                                .named_ids = (const int32_t[]){2, 2},
+                                .named_logprobs = logprobs,
+                                .n_named = 2};
+    struct call call = plain_call(FLOATS(2, 1, 0));
+    assert_ok(sampling_score(shared_workspace(), sampler_with(3, NO_SETTINGS), ROW(call), NULL,
+                             &report, 0));
+    assert_close(logprobs[0], -2.4076, 1e-4);
+    assert_close(logprobs[1], -2.4076, 1e-4);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        TEST(the_three_modes),
+        TEST(the_top_list_has_no_filler),
+        TEST(greedy_is_tempered_at_one),
+        TEST(raw_ignores_the_mask_and_the_nans_it_hid),
+        TEST(a_logprob_does_not_underflow),
+        TEST(padding_takes_no_part),
+        TEST(named_ranks_are_optional),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,72 @@
+#include "support/examples.h"
+
+static void keeps_exactly_k_with_lower_ids_first(void **state)
+{
+    (void)state;
+    assert_survivors(scenario_of(FLOATS(2, 7, 7, 7), SETTINGS({SAMPLING_TOP_K, 2})), 1, 2);
+    assert_survivors(scenario_of(FLOATS(-0.0f, 0, -0.0f, 0), SETTINGS({SAMPLING_TOP_K, 3})), 0, 1,
+                     2);
+}
+
+static void keeps_ties_on_request(void **state)
+{
+    (void)state;
+    struct scenario *s = scenario_of(
+        FLOATS(2, 7, 7, 7),
+        SETTINGS({SAMPLING_TOP_K, 2}, {SAMPLING_DIALECT, SAMPLING_DIALECT_TRANSFORMERS}));
+    assert_survivors(s, 1, 2, 3);
+    recipe_set(&s->recipe, SAMPLING_KEEP_TIES, 0);
+    assert_survivors(s, 1, 2);
+}
+
+static void is_off_at_zero_minus_one_and_past_the_vocabulary(void **state)
+{
+    (void)state;
+    static const double values[] = {0, -1, 4, 5, 1e9};
+    for (size_t i = 0; i < COUNT(values); i++)
+        assert_survivors(
+            scenario_of(FLOATS(1, 3, -INFINITY, 2), SETTINGS({SAMPLING_TOP_K, values[i]})), 1, 3,
+            0);
+}
+
+static void ignores_min_keep(void **state)
+{
+    (void)state;
+    assert_survivors(
+        scenario_of(FLOATS(1, 3, 2), SETTINGS({SAMPLING_TOP_K, 1}, {SAMPLING_MIN_KEEP, 3})), 1);
+}
+
+static void a_long_run_of_ties_is_cut_by_id(void **state)
+{
+    (void)state;
+    enum {
+        N = 20000
+    };
+    static const double ks[] = {3, 40, 1024, 9001};
+    struct scenario *s = scenario_of(constant_row(N, 1), N, NO_SETTINGS);
+    s->logits[N - 1] = 2;
+    for (size_t i = 0; i < COUNT(ks); i++) {
+        recipe_set(&s->recipe, SAMPLING_TOP_K, ks[i]);
+        struct survivors kept = check_example(s).final;
+        assert_close(kept.tokens[kept.n - 1].id, ks[i] - 2, 0);
+    }
+}
+
+static void agrees_with_the_reference(void **state)
+{
+    (void)state;
+    check_stage_in_both_forms(SAMPLING_TOP_K, 5000);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        TEST(keeps_exactly_k_with_lower_ids_first),
+        TEST(keeps_ties_on_request),
+        TEST(is_off_at_zero_minus_one_and_past_the_vocabulary),
+        TEST(ignores_min_keep),
+        TEST(a_long_run_of_ties_is_cut_by_id),
+        TEST(agrees_with_the_reference),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,78 @@
+#include "support/chi_square.h"
+#include "support/examples.h"
+
+static struct scenario *four_tokens(double probability, double threshold)
+{
+    return scenario_of_ln(
+        FLOATS(0.4f, 0.3f, 0.2f, 0.1f),
+        SETTINGS({SAMPLING_XTC_PROBABILITY, probability}, {SAMPLING_XTC_THRESHOLD, threshold}));
+}
+
+static void removes_the_likely_tokens_but_the_last(void **state)
+{
+    (void)state;
+    assert_survivors(four_tokens(1, 0.15), 2, 3);
+    assert_probs(four_tokens(1, 0.15), 0.6667f, 0.3333f);
+    assert_survivors(four_tokens(1, 0.35), 0, 1, 2, 3);
+    assert_survivors(four_tokens(1, 0), 3);
+}
+
+static void spares_exempt_tokens(void **state)
+{
+    (void)state;
+    struct scenario *s = four_tokens(1, 0.15);
+    recipe_set_tokens(&s->recipe, SAMPLING_XTC_EXEMPT_TOKENS, IDS(0));
+    assert_survivors(s, 0, 2, 3);
+}
+
+static void does_nothing_if_fewer_than_min_keep_would_stay(void **state)
+{
+    (void)state;
+    struct scenario *s = four_tokens(1, 0.15);
+    recipe_set(&s->recipe, SAMPLING_MIN_KEEP, 2);
+    assert_survivors(s, 2, 3);
+    recipe_set(&s->recipe, SAMPLING_MIN_KEEP, 3);
+    assert_survivors(s, 0, 1, 2, 3);
+}
+
+static void the_coin_is_fair_repeatable_and_independent_of_the_draw(void **state)
+{
+    (void)state;
+    enum {
+        N = 4000
+    };
+    struct scenario *s = four_tokens(0.3, 0.15);
+    sampling_sampler *sampler = recipe_sampler(&s->recipe);
+    struct call call = plain_call(s->logits, 4);
+    size_t counts[4] = {0}, n_cuts = 0;
+    for (int i = 0; i < N; i++) {
+        call.step.retry = i % 2;
+        bool cuts = distribution_of(sampler, call).n == 2;
+        int32_t token = i % 2 ? next_token(sampler, call) : draw_token(sampler, call);
+        assert_true(!cuts || token >= 2);
+        n_cuts += cuts;
+        counts[token]++;
+    }
+    assert_frequency(n_cuts, N, 0.3);
+    struct distribution mixture = {(int32_t[]){0, 1, 2, 3}, (float[]){0.28f, 0.21f, 0.34f, 0.17f},
+                                   4};
+    assert_fits(mixture, counts, 4);
+}
+
+static void agrees_with_the_reference(void **state)
+{
+    (void)state;
+    check_stage_in_both_forms(SAMPLING_XTC_PROBABILITY, 5000);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        TEST(removes_the_likely_tokens_but_the_last),
+        TEST(spares_exempt_tokens),
+        TEST(does_nothing_if_fewer_than_min_keep_would_stay),
+        TEST(the_coin_is_fair_repeatable_and_independent_of_the_draw),
+        TEST(agrees_with_the_reference),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
