@@ -43,6 +43,7 @@ const char *flag_of(size_t setting)
 struct reader {
     char **next;
     char **end;
+    size_t total_size; /* of all the arguments, and so the most that a list can take */
     const char *flag;
     const char *attached; /* the text after '=', or NULL */
 };
@@ -56,9 +57,12 @@ static const char *take_value(struct reader *reader)
     return *reader->next++;
 }
 
-static void store(const char **slot, const char *value, bool is_list)
+static void store(const struct reader *reader, char **slot, const char *value, bool is_list)
 {
-    *slot = is_list && *slot ? format("%s,%s", *slot, value) : value;
+    if (!*slot)
+        *slot = allocate(reader->total_size, 1);
+    char *end = is_list && **slot ? stpcpy(*slot + strlen(*slot), ",") : *slot;
+    stpcpy(end, value);
 }
 
 static bool read_option(struct reader *reader, enum command command, struct options *options)
@@ -71,7 +75,8 @@ static bool read_option(struct reader *reader, enum command command, struct opti
             fail(BAD_USAGE, "%s is for %s", info->flag, command == DRAW ? "explain" : "draw");
         if (!info->value && reader->attached)
             fail(BAD_USAGE, "%s takes no value", info->flag);
-        store(&options->values[option], info->value ? take_value(reader) : "", info->is_list);
+        store(reader, &options->values[option], info->value ? take_value(reader) : "",
+              info->is_list);
         return true;
     }
     return false;
@@ -88,7 +93,7 @@ static bool read_setting(struct reader *reader, enum command command, struct opt
         reader->attached || (reader->next < reader->end && truth_of(*reader->next) >= 0);
     bool is_list =
         kind >= SAMPLING_KIND_STAGES || (setting == SAMPLING_TEMPERATURE && command == EXPLAIN);
-    store(&options->settings[setting],
+    store(reader, &options->settings[setting],
           kind == SAMPLING_KIND_FLAG && !has_truth ? "on" : take_value(reader), is_list);
     return true;
 }
@@ -104,6 +109,8 @@ struct options options_parse(enum command command, char **arguments, size_t n_ar
     struct options options = {.settings = allocate(sampling_setting_count(), sizeof(char *)),
                               .operands = {allocate(n_arguments, sizeof(char *)), 0}};
     struct reader reader = {.next = arguments, .end = arguments + n_arguments};
+    for (size_t i = 0; i < n_arguments; i++)
+        reader.total_size += strlen(arguments[i]) + 1;
     for (bool flags_ended = false; reader.next < reader.end;) {
         char *argument = *reader.next++;
         if (flags_ended || !is_flag(argument)) {

@@ -35,8 +35,8 @@ extern const struct option_info option_table[N_OPTIONS];
 
 /* A value is NULL if it was not given. A repeated list is joined; otherwise the last one wins. */
 struct options {
-    const char *values[N_OPTIONS];
-    const char **settings; /* indexed by sampling_setting */
+    char *values[N_OPTIONS];
+    char **settings; /* indexed by sampling_setting */
     struct words operands;
 };
 
