@@ -29,12 +29,12 @@ struct HistorySpec {
 struct MaskSpec {
     enum Kind {
         none,
-        random,
+        scattered,
         every_16th,
         recorded
     };
     Kind kind = none;
-    double share_allowed = 0; // of a random mask
+    double share_allowed = 0; // of a scattered mask, whose ids are random
 };
 
 enum class Work {

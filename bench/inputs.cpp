@@ -108,7 +108,7 @@ std::vector<Mask> masks_for(const MaskSpec &spec, RowSet &rows)
 {
     size_t n_vocab = rows.matrix().n_vocab;
     switch (spec.kind) {
-    case MaskSpec::random:
+    case MaskSpec::scattered:
         return random_masks(spec.share_allowed, n_vocab);
     case MaskSpec::every_16th:
         return {Mask(mask_words(n_vocab), 0x00010001)};

@@ -8,6 +8,9 @@ namespace
 
 constexpr double half_precision_allowance = 1.15;
 
+// A shorter read is lost in the clock's own jitter, so its line is given in microseconds alone.
+constexpr double shortest_read_us = 0.05;
+
 double target_reads(const Target &target, const Conditions &conditions)
 {
     if (conditions.isa == SAMPLING_ISA_SCALAR)
@@ -33,12 +36,13 @@ void set_counters(benchmark::State &state, const std::string &name, const Timing
     const size_t n_vocab = conditions.rows->matrix().n_vocab;
     const double read = timings.read.fastest().median(), ours = timings.ours.median();
     const double peer = timings.peer.count() ? timings.peer.median() : 0;
+    auto in_reads = [&](double us) { return read < shortest_read_us ? 0 : us / read; };
     double most_reads = n_vocab == target_vocab ? target_reads(target, conditions) : 0;
 
     static std::map<std::pair<std::string, Cache>, double> float32_reads;
     double &float32 = float32_reads[{name, conditions.cache}];
     if (conditions.dtype == SAMPLING_F32)
-        float32 = ours / read;
+        float32 = in_reads(ours);
     else
         most_reads = half_precision_allowance * (float32 > 0 ? float32 : most_reads);
 
@@ -48,9 +52,9 @@ void set_counters(benchmark::State &state, const std::string &name, const Timing
         {"ours_us", ours},
         {"peer_us", peer},
         {"peer_rounds", static_cast<double>(timings.peer.count())},
-        {"median_reads", ours / read},
-        {"mean_reads", timings.ours.total() / static_cast<double>(timings.ours.count()) / read},
-        {"p99_reads", timings.ours.percentile(99) / read},
+        {"median_reads", in_reads(ours)},
+        {"mean_reads", in_reads(timings.ours.total() / static_cast<double>(timings.ours.count()))},
+        {"p99_reads", in_reads(timings.ours.percentile(99))},
         {"speedup", peer / ours},
         {"target_reads", most_reads},
         {"target_speedup", n_vocab == target_vocab ? target.speedup : 0},
