@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#define SIZED(name) name, sizeof name - 1
+#define SIZED(name) (name), (sizeof(name) - 1)
 
 /* These come before the settings table. */
 static const struct {

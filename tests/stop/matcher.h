@@ -2,18 +2,10 @@
 #ifndef TESTS_STOP_MATCHER_H
 #define TESTS_STOP_MATCHER_H
 
-#include "support/rng.h"
+#include "support/testing.h"
 
-#include <sampling/sampling.h>
-#include <setjmp.h>
-#include <stdarg.h>
 #include <stdlib.h>
-#include <string.h>
 
-#include <cmocka.h>
-
-#define ASSERT_OK(call) assert_int_equal(call, SAMPLING_OK)
-#define ASSERT_REFUSED(call) assert_int_equal(call, SAMPLING_INVALID_ARGUMENT)
 #define MATCHER(...) matcher_of((const char *[]){__VA_ARGS__, NULL})
 
 static inline sampling_stop *matcher_of(const char *const *strings)
@@ -22,15 +14,15 @@ static inline sampling_stop *matcher_of(const char *const *strings)
     for (; strings[n_strings]; n_strings++)
         sizes[n_strings] = strlen(strings[n_strings]);
     sampling_stop *stop;
-    ASSERT_OK(sampling_stop_create(&stop));
-    ASSERT_OK(sampling_stop_set_strings(stop, strings, sizes, n_strings));
+    assert_ok(sampling_stop_create(&stop));
+    assert_ok(sampling_stop_set_strings(stop, strings, sizes, n_strings));
     return stop;
 }
 
 static inline int64_t stop_field(sampling_stop *stop, sampling_stop_field field)
 {
     int64_t value;
-    ASSERT_OK(sampling_stop_get(stop, field, &value));
+    assert_ok(sampling_stop_get(stop, field, &value));
     return value;
 }
 
@@ -48,7 +40,7 @@ static inline const char *feed(sampling_stop *stop, const char *piece)
 {
     const char *text;
     size_t size;
-    ASSERT_OK(sampling_stop_feed(stop, piece, strlen(piece), &text, &size));
+    assert_ok(sampling_stop_feed(stop, piece, strlen(piece), &text, &size));
     return terminated(text, size);
 }
 
@@ -56,7 +48,7 @@ static inline const char *flush(sampling_stop *stop)
 {
     const char *text;
     size_t size;
-    ASSERT_OK(sampling_stop_flush(stop, &text, &size));
+    assert_ok(sampling_stop_flush(stop, &text, &size));
     return terminated(text, size);
 }
 
@@ -73,7 +65,7 @@ static inline unsigned char *save_matcher(const sampling_stop *stop, size_t *siz
 {
     assert_int_equal(sampling_stop_save(stop, NULL, 0, size), SAMPLING_SHORT_BUFFER);
     unsigned char *bytes = malloc(*size);
-    ASSERT_OK(sampling_stop_save(stop, bytes, *size, size));
+    assert_ok(sampling_stop_save(stop, bytes, *size, size));
     return bytes;
 }
 

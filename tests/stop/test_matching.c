@@ -54,14 +54,14 @@ static void the_earliest_end_wins_however_the_text_is_split(void **state)
                 continue;
             const char *text;
             size_t size;
-            ASSERT_OK(sampling_stop_feed(stop, &"xabcd"[start], end - start, &text, &size));
+            assert_ok(sampling_stop_feed(stop, &"xabcd"[start], end - start, &text, &size));
             memcpy(shown + n_shown, text, size);
             n_shown += size;
             start = end;
         }
         assert_string_equal(shown, "xa");
         assert_int_equal(stop_field(stop, SAMPLING_STOP_MATCHED), 1);
-        ASSERT_OK(sampling_stop_reset(stop));
+        assert_ok(sampling_stop_reset(stop));
     }
 }
 
@@ -99,10 +99,10 @@ static void bytes_that_begin_no_character_are_not_held(void **state)
 static void a_stop_may_contain_nul(void **state)
 {
     sampling_stop *stop = *state = MATCHER(NULL);
-    ASSERT_OK(sampling_stop_set_strings(stop, (const char *[]){"a\0b"}, (size_t[]){3}, 1));
+    assert_ok(sampling_stop_set_strings(stop, (const char *[]){"a\0b"}, (size_t[]){3}, 1));
     const char *text;
     size_t size;
-    ASSERT_OK(sampling_stop_feed(stop, "aa\0b", 4, &text, &size));
+    assert_ok(sampling_stop_feed(stop, "aa\0b", 4, &text, &size));
     ASSERT_MATCH(stop, 0, 0, 1);
     assert_memory_equal(sampling_stop_string(stop, 0, &size), "a\0b", 3);
     assert_int_equal(size, 3);
@@ -112,7 +112,7 @@ static void a_stop_may_contain_nul(void **state)
 static void a_stop_counts_once_it_ends_past_min_tokens(void **state)
 {
     sampling_stop *stop = *state = MATCHER("ab");
-    ASSERT_OK(sampling_stop_set(stop, SAMPLING_STOP_MIN_TOKENS, 2));
+    assert_ok(sampling_stop_set(stop, SAMPLING_STOP_MIN_TOKENS, 2));
     ASSERT_SHOWS(stop, "ab", "ab");
     ASSERT_SHOWS(stop, "aba", "ab");
     ASSERT_SHOWS(stop, "b", "");
@@ -122,7 +122,7 @@ static void a_stop_counts_once_it_ends_past_min_tokens(void **state)
 static void include_shows_the_stop_and_nothing_after(void **state)
 {
     sampling_stop *stop = *state = MATCHER("END");
-    ASSERT_OK(sampling_stop_set(stop, SAMPLING_STOP_INCLUDE, 1));
+    assert_ok(sampling_stop_set(stop, SAMPLING_STOP_INCLUDE, 1));
     ASSERT_SHOWS(stop, "an E", "an E");
     ASSERT_SHOWS(stop, "ND.", "ND");
     ASSERT_MATCH(stop, 0, 1, 3);
@@ -132,11 +132,11 @@ static void paused_text_is_part_of_no_stop(void **state)
 {
     sampling_stop *stop = *state = MATCHER("ab");
     ASSERT_SHOWS(stop, "a", "");
-    ASSERT_OK(sampling_stop_set(stop, SAMPLING_STOP_PAUSED, 1));
+    assert_ok(sampling_stop_set(stop, SAMPLING_STOP_PAUSED, 1));
     ASSERT_SHOWS(stop, "baba", "ababa");
-    ASSERT_OK(sampling_stop_set(stop, SAMPLING_STOP_PAUSED, 0));
+    assert_ok(sampling_stop_set(stop, SAMPLING_STOP_PAUSED, 0));
     ASSERT_SHOWS(stop, "b", "b");
-    ASSERT_OK(sampling_stop_rollback(stop, 2));
+    assert_ok(sampling_stop_rollback(stop, 2));
     assert_int_equal(stop_field(stop, SAMPLING_STOP_PAUSED), 1);
 }
 
@@ -145,11 +145,11 @@ static void a_rollback_undoes_a_match_and_a_flush(void **state)
     sampling_stop *stop = *state = MATCHER("abc");
     ASSERT_SHOWS(stop, "xa", "x");
     ASSERT_SHOWS(stop, "bc", "");
-    ASSERT_OK(sampling_stop_rollback(stop, 1));
+    assert_ok(sampling_stop_rollback(stop, 1));
     ASSERT_MATCH(stop, -1, -1, -1);
     ASSERT_SHOWS(stop, "b", "");
     assert_string_equal(flush(stop), "ab");
-    ASSERT_OK(sampling_stop_rollback(stop, 1));
+    assert_ok(sampling_stop_rollback(stop, 1));
     ASSERT_SHOWS(stop, "y", "ay");
 }
 
@@ -158,25 +158,25 @@ static void a_refusal_says_why_and_changes_nothing(void **state)
     sampling_stop *stop = *state = MATCHER("ab");
     const char *strings[] = {"x", ""}, *text;
     size_t sizes[] = {1, 0}, size;
-    ASSERT_REFUSED(sampling_stop_set_strings(stop, strings, sizes, 2));
+    assert_invalid(sampling_stop_set_strings(stop, strings, sizes, 2));
     assert_string_equal(sampling_stop_error(stop), "stop string 1 is empty");
-    ASSERT_REFUSED(sampling_stop_set_strings(stop, NULL, sizes, 1));
-    ASSERT_REFUSED(sampling_stop_set_strings(stop, strings, NULL, 1));
-    ASSERT_REFUSED(sampling_stop_set_strings(stop, (const char *[]){NULL}, sizes, 1));
+    assert_invalid(sampling_stop_set_strings(stop, NULL, sizes, 1));
+    assert_invalid(sampling_stop_set_strings(stop, strings, NULL, 1));
+    assert_invalid(sampling_stop_set_strings(stop, (const char *[]){NULL}, sizes, 1));
     ASSERT_SHOWS(stop, "xa", "x");
-    ASSERT_REFUSED(sampling_stop_set_strings(stop, strings, sizes, 1));
-    ASSERT_REFUSED(sampling_stop_rollback(stop, 2));
-    ASSERT_REFUSED(sampling_stop_set(stop, SAMPLING_STOP_MIN_TOKENS, -1));
-    ASSERT_REFUSED(sampling_stop_set(stop, SAMPLING_STOP_PAUSED, 2));
-    ASSERT_REFUSED(sampling_stop_set(stop, SAMPLING_STOP_MATCHED, 0));
-    ASSERT_REFUSED(sampling_stop_get(stop, (sampling_stop_field)8, &(int64_t){0}));
-    ASSERT_REFUSED(sampling_stop_get(stop, SAMPLING_STOP_MATCHED, NULL));
-    ASSERT_REFUSED(sampling_stop_feed(stop, NULL, 1, &text, &size));
-    ASSERT_REFUSED(sampling_stop_feed(stop, "x", 1, NULL, &size));
-    ASSERT_REFUSED(sampling_stop_flush(stop, &text, NULL));
-    ASSERT_REFUSED(sampling_stop_feed(stop, "x", SAMPLING_MAX_TEXT - 1, &text, &size));
+    assert_invalid(sampling_stop_set_strings(stop, strings, sizes, 1));
+    assert_invalid(sampling_stop_rollback(stop, 2));
+    assert_invalid(sampling_stop_set(stop, SAMPLING_STOP_MIN_TOKENS, -1));
+    assert_invalid(sampling_stop_set(stop, SAMPLING_STOP_PAUSED, 2));
+    assert_invalid(sampling_stop_set(stop, SAMPLING_STOP_MATCHED, 0));
+    assert_invalid(sampling_stop_get(stop, (sampling_stop_field)8, &(int64_t){0}));
+    assert_invalid(sampling_stop_get(stop, SAMPLING_STOP_MATCHED, NULL));
+    assert_invalid(sampling_stop_feed(stop, NULL, 1, &text, &size));
+    assert_invalid(sampling_stop_feed(stop, "x", 1, NULL, &size));
+    assert_invalid(sampling_stop_flush(stop, &text, NULL));
+    assert_invalid(sampling_stop_feed(stop, "x", SAMPLING_MAX_TEXT - 1, &text, &size));
     assert_non_null(strstr(sampling_stop_error(stop), "268435456"));
-    ASSERT_REFUSED(sampling_stop_feed(stop, "x", SIZE_MAX, &text, &size));
+    assert_invalid(sampling_stop_feed(stop, "x", SIZE_MAX, &text, &size));
     ASSERT_SHOWS(stop, "b", "");
     ASSERT_MATCH(stop, 0, 1, 1);
 }
@@ -186,24 +186,24 @@ static void null_handles_give_a_status(void **state)
     sampling_stop *stop = *state = MATCHER(NULL), *other;
     const char *text;
     size_t size;
-    ASSERT_REFUSED(sampling_stop_create(NULL));
-    ASSERT_REFUSED(sampling_stop_set_strings(NULL, NULL, NULL, 0));
-    ASSERT_REFUSED(sampling_stop_set(NULL, SAMPLING_STOP_PAUSED, 1));
-    ASSERT_REFUSED(sampling_stop_get(NULL, SAMPLING_STOP_PAUSED, &(int64_t){0}));
-    ASSERT_REFUSED(sampling_stop_feed(NULL, "", 0, &text, &size));
-    ASSERT_REFUSED(sampling_stop_flush(NULL, &text, &size));
-    ASSERT_REFUSED(sampling_stop_clone(NULL, &other));
-    ASSERT_REFUSED(sampling_stop_clone(stop, NULL));
-    ASSERT_REFUSED(sampling_stop_rollback(NULL, 0));
-    ASSERT_REFUSED(sampling_stop_reset(NULL));
-    ASSERT_REFUSED(sampling_stop_save(NULL, NULL, 0, &size));
-    ASSERT_REFUSED(sampling_stop_save(stop, NULL, 0, NULL));
-    ASSERT_REFUSED(sampling_stop_load(NULL, 1, &other));
-    ASSERT_REFUSED(sampling_stop_load("", 0, NULL));
+    assert_invalid(sampling_stop_create(NULL));
+    assert_invalid(sampling_stop_set_strings(NULL, NULL, NULL, 0));
+    assert_invalid(sampling_stop_set(NULL, SAMPLING_STOP_PAUSED, 1));
+    assert_invalid(sampling_stop_get(NULL, SAMPLING_STOP_PAUSED, &(int64_t){0}));
+    assert_invalid(sampling_stop_feed(NULL, "", 0, &text, &size));
+    assert_invalid(sampling_stop_flush(NULL, &text, &size));
+    assert_invalid(sampling_stop_clone(NULL, &other));
+    assert_invalid(sampling_stop_clone(stop, NULL));
+    assert_invalid(sampling_stop_rollback(NULL, 0));
+    assert_invalid(sampling_stop_reset(NULL));
+    assert_invalid(sampling_stop_save(NULL, NULL, 0, &size));
+    assert_invalid(sampling_stop_save(stop, NULL, 0, NULL));
+    assert_invalid(sampling_stop_load(NULL, 1, &other));
+    assert_invalid(sampling_stop_load("", 0, NULL));
     assert_null(sampling_stop_string(NULL, 0, NULL));
     assert_non_null(sampling_stop_error(NULL));
     sampling_stop_destroy(NULL);
-    ASSERT_OK(sampling_stop_feed(stop, NULL, 0, &text, &size));
+    assert_ok(sampling_stop_feed(stop, NULL, 0, &text, &size));
 }
 
 static void one_stop_may_fill_the_limit(void **state)
@@ -217,16 +217,16 @@ static void one_stop_may_fill_the_limit(void **state)
     sampling_stop *stop = *state = MATCHER(NULL);
     const char *strings[] = {string, "c"}, *text;
     size_t sizes[] = {SIZE, 1}, size;
-    ASSERT_REFUSED(sampling_stop_set_strings(stop, strings, sizes, 2));
-    ASSERT_OK(sampling_stop_set_strings(stop, strings, sizes, 1));
+    assert_invalid(sampling_stop_set_strings(stop, strings, sizes, 2));
+    assert_ok(sampling_stop_set_strings(stop, strings, sizes, 1));
 
-    ASSERT_OK(sampling_stop_feed(stop, string, SIZE - 1, &text, &size));
+    assert_ok(sampling_stop_feed(stop, string, SIZE - 1, &text, &size));
     assert_int_equal(size, 0);
     for (int i = 0; i < 100000; i++) {
         ASSERT_SHOWS(stop, "a", "a");
-        ASSERT_OK(sampling_stop_feed(stop, "c", 1, &text, &size));
+        assert_ok(sampling_stop_feed(stop, "c", 1, &text, &size));
         assert_int_equal(size, SIZE);
-        ASSERT_OK(sampling_stop_rollback(stop, 1));
+        assert_ok(sampling_stop_rollback(stop, 1));
     }
     ASSERT_SHOWS(stop, "b", "");
     ASSERT_MATCH(stop, 0, 100001, 100000);
@@ -247,38 +247,38 @@ static void every_pair_of_bytes_may_be_a_stop(void **state)
         sizes[i] = 2;
     }
     sampling_stop *stop = *state = MATCHER(NULL);
-    ASSERT_OK(sampling_stop_set_strings(stop, strings, sizes, N_PAIRS));
+    assert_ok(sampling_stop_set_strings(stop, strings, sizes, N_PAIRS));
     for (size_t i = 0; i < N_PAIRS; i++) {
         const char *text;
         size_t size;
-        ASSERT_OK(sampling_stop_feed(stop, strings[i], 2, &text, &size));
+        assert_ok(sampling_stop_feed(stop, strings[i], 2, &text, &size));
         ASSERT_MATCH(stop, i, 0, 0);
-        ASSERT_OK(sampling_stop_reset(stop));
+        assert_ok(sampling_stop_reset(stop));
     }
 }
 
-#define TEST(function) cmocka_unit_test_teardown(function, destroy_matcher)
+#define MATCHER_TEST(function) cmocka_unit_test_teardown(function, destroy_matcher)
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        TEST(a_stop_across_tokens_is_never_shown),
-        TEST(held_text_comes_back_at_the_end),
-        TEST(a_stop_may_begin_inside_a_false_start),
-        TEST(the_earliest_end_wins_however_the_text_is_split),
-        TEST(of_stops_that_end_together_the_longest_wins_then_the_first),
-        TEST(a_long_stop_delays_nothing),
-        TEST(characters_come_out_whole),
-        TEST(bytes_that_begin_no_character_are_not_held),
-        TEST(a_stop_may_contain_nul),
-        TEST(a_stop_counts_once_it_ends_past_min_tokens),
-        TEST(include_shows_the_stop_and_nothing_after),
-        TEST(paused_text_is_part_of_no_stop),
-        TEST(a_rollback_undoes_a_match_and_a_flush),
-        TEST(a_refusal_says_why_and_changes_nothing),
-        TEST(null_handles_give_a_status),
-        TEST(one_stop_may_fill_the_limit),
-        TEST(every_pair_of_bytes_may_be_a_stop),
+        MATCHER_TEST(a_stop_across_tokens_is_never_shown),
+        MATCHER_TEST(held_text_comes_back_at_the_end),
+        MATCHER_TEST(a_stop_may_begin_inside_a_false_start),
+        MATCHER_TEST(the_earliest_end_wins_however_the_text_is_split),
+        MATCHER_TEST(of_stops_that_end_together_the_longest_wins_then_the_first),
+        MATCHER_TEST(a_long_stop_delays_nothing),
+        MATCHER_TEST(characters_come_out_whole),
+        MATCHER_TEST(bytes_that_begin_no_character_are_not_held),
+        MATCHER_TEST(a_stop_may_contain_nul),
+        MATCHER_TEST(a_stop_counts_once_it_ends_past_min_tokens),
+        MATCHER_TEST(include_shows_the_stop_and_nothing_after),
+        MATCHER_TEST(paused_text_is_part_of_no_stop),
+        MATCHER_TEST(a_rollback_undoes_a_match_and_a_flush),
+        MATCHER_TEST(a_refusal_says_why_and_changes_nothing),
+        MATCHER_TEST(null_handles_give_a_status),
+        MATCHER_TEST(one_stop_may_fill_the_limit),
+        MATCHER_TEST(every_pair_of_bytes_may_be_a_stop),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -127,7 +127,7 @@ static sampling_stop *random_matcher(struct rng *rng, struct rules *rules)
         strings[i] = rules->stops[i];
     }
     sampling_stop *stop = MATCHER(NULL);
-    ASSERT_OK(sampling_stop_set_strings(stop, strings, rules->sizes, rules->n_stops));
+    assert_ok(sampling_stop_set_strings(stop, strings, rules->sizes, rules->n_stops));
     return stop;
 }
 
@@ -137,14 +137,14 @@ static void feed_or_flush(struct rng *rng, sampling_stop *stop, struct model *mo
     size_t shown_before = model->shown, size;
     const char *text;
     if (rng_one_in(rng, 15)) {
-        ASSERT_OK(sampling_stop_flush(stop, &text, &size));
+        assert_ok(sampling_stop_flush(stop, &text, &size));
         if (model->matched < 0)
             model->shown = model->floor = model->size;
     } else {
         char piece[MAX_PIECE];
         size_t piece_size = rng_below(rng, MAX_PIECE + 1);
         fill_randomly(rng, rules, piece, piece_size);
-        ASSERT_OK(sampling_stop_feed(stop, piece, piece_size, &text, &size));
+        assert_ok(sampling_stop_feed(stop, piece, piece_size, &text, &size));
         model_feed(model, rules, piece, piece_size);
     }
     assert_int_equal(size, model->shown - shown_before);
@@ -156,13 +156,13 @@ static void change_a_setting(struct rng *rng, sampling_stop *stop, struct model 
 {
     if (rng_one_in(rng, 3)) {
         rules->min_tokens = (int64_t)rng_below(rng, 20);
-        ASSERT_OK(sampling_stop_set(stop, SAMPLING_STOP_MIN_TOKENS, rules->min_tokens));
+        assert_ok(sampling_stop_set(stop, SAMPLING_STOP_MIN_TOKENS, rules->min_tokens));
     } else if (rng_one_in(rng, 2)) {
         rules->include = rng_one_in(rng, 3);
-        ASSERT_OK(sampling_stop_set(stop, SAMPLING_STOP_INCLUDE, rules->include));
+        assert_ok(sampling_stop_set(stop, SAMPLING_STOP_INCLUDE, rules->include));
     } else {
         model->paused = rng_one_in(rng, 3);
-        ASSERT_OK(sampling_stop_set(stop, SAMPLING_STOP_PAUSED, model->paused));
+        assert_ok(sampling_stop_set(stop, SAMPLING_STOP_PAUSED, model->paused));
     }
 }
 
@@ -171,7 +171,7 @@ static sampling_stop *replace_by_a_copy(struct rng *rng, sampling_stop *stop)
     sampling_stop *copy;
     size_t size, copy_size;
     unsigned char *bytes = save_matcher(stop, &size);
-    ASSERT_OK(rng_one_in(rng, 2) ? sampling_stop_clone(stop, &copy)
+    assert_ok(rng_one_in(rng, 2) ? sampling_stop_clone(stop, &copy)
                                  : sampling_stop_load(bytes, size, &copy));
     sampling_stop_destroy(stop);
     unsigned char *copy_bytes = save_matcher(copy, &copy_size);
@@ -182,14 +182,14 @@ static sampling_stop *replace_by_a_copy(struct rng *rng, sampling_stop *stop)
     return copy;
 }
 
-/* Returns after how many calls a stop had matched. */
-static size_t run_random_calls(struct rng *rng)
+static size_t n_calls_with_a_match;
+
+static void run_random_calls(struct rng *rng)
 {
     static struct model before[N_CALLS + 1];
     struct model model = {.matched = -1, .match_token = -1, .match_byte = -1};
     struct rules rules;
     sampling_stop *stop = random_matcher(rng, &rules);
-    size_t n_matched = 0;
     for (int call = 0; call < N_CALLS; call++) {
         before[model.n_tokens] = model;
         size_t choice = rng_below(rng, 100);
@@ -201,34 +201,28 @@ static size_t run_random_calls(struct rng *rng)
             stop = replace_by_a_copy(rng, stop);
         } else if (choice < 99) {
             size_t n_tokens = rng_below(rng, model.n_tokens + 1);
-            ASSERT_OK(sampling_stop_rollback(stop, n_tokens));
+            assert_ok(sampling_stop_rollback(stop, n_tokens));
             model = before[model.n_tokens - n_tokens];
         } else {
-            ASSERT_OK(sampling_stop_reset(stop));
+            assert_ok(sampling_stop_reset(stop));
             model = before[0];
         }
         assert_same_state(stop, &model, &rules);
-        n_matched += model.matched >= 0;
+        n_calls_with_a_match += model.matched >= 0;
     }
     sampling_stop_destroy(stop);
-    return n_matched;
 }
 
 static void the_matcher_follows_the_model(void **state)
 {
     (void)state;
-    enum {
-        N_RUNS = 4000
-    };
-    struct rng rng = {1};
-    size_t n_matched = 0;
-    for (int run = 0; run < N_RUNS; run++)
-        n_matched += run_random_calls(&rng);
-    assert_in_range(n_matched, N_RUNS * N_CALLS / 10, N_RUNS * N_CALLS / 2);
+    size_t n_calls = for_each_seed(4000, run_random_calls) * N_CALLS;
+    if (!is_single_seed())
+        assert_in_range(n_calls_with_a_match, n_calls / 10, n_calls / 2);
 }
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(the_matcher_follows_the_model)};
+    const struct CMUnitTest tests[] = {TEST(the_matcher_follows_the_model)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
