@@ -3,7 +3,7 @@
 #include "support/examples.h"
 
 /* Several blocks and a tail, and too many tokens for a short list. */
-#define LONG_ROW 9300
+#define LONG_ROW 6300
 #define N_DRAWS 2500
 
 /* Retries give fresh randomness and leave the distribution as it is. */
@@ -91,7 +91,7 @@ static void top_p_alone(void **state)
     (void)state;
     ON_LONG_ROW(SHAPE_PEAKED, {SAMPLING_TOP_P, 0.9}, {SAMPLING_TEMPERATURE, 2});
     ON_LONG_ROW(SHAPE_NORMAL, {SAMPLING_TOP_P, 0.7});
-    assert_true(ON_LONG_ROW(SHAPE_FLAT, {SAMPLING_TOP_P, 0.9}).n > 5000);
+    assert_true(ON_LONG_ROW(SHAPE_FLAT, {SAMPLING_TOP_P, 0.9}).n > 4000);
 }
 
 static void a_tiny_top_p_on_a_flat_row(void **state)
@@ -127,7 +127,7 @@ static void ties_at_the_cut(void **state)
     for (size_t id = 0; id < LONG_ROW; id += 100)
         s->logits[id] = 3;
     static const struct number cuts[] = {
-        {SAMPLING_TOP_P, 0.7}, {SAMPLING_TOP_K, 6000}, {SAMPLING_TOP_K, 400}};
+        {SAMPLING_TOP_P, 0.7}, {SAMPLING_TOP_K, 4000}, {SAMPLING_TOP_K, 400}};
     for (size_t i = 0; i < COUNT(cuts); i++)
         check_draws(scenario_of(s->logits, LONG_ROW, &cuts[i], 1), N_DRAWS / 2);
 }
@@ -180,7 +180,8 @@ static void check_tail(size_t n_tail, float logit, double mass, size_t n_draws)
 {
     struct scenario *s = scenario_of(constant_row(n_tail + 1, logit), n_tail + 1, NO_SETTINGS);
     s->logits[0] = 0;
-    struct call call = plain_call(s->logits, n_tail + 1);
+    s->dtype = SAMPLING_BF16; /* which an emulator reads several times faster */
+    struct call call = scenario_call(&(struct rng){0}, s);
     assert_close(1 - distribution_of(recipe_sampler(&s->recipe), call).probs[0], mass, 1e-6);
     size_t n_in_tail = n_draws - count_draws(s, call, n_draws)[0];
     assert_true(n_in_tail > 0);

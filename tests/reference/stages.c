@@ -151,6 +151,8 @@ static bool is_xtc_cut(const struct recipe *recipe, struct survivors survivors, 
                        const bool *keep, size_t *n_left)
 {
     const struct list *exempt = &recipe->lists[SAMPLING_XTC_EXEMPT_TOKENS];
+    if ((double)(survivors.n + 1 - n_likely) < NUMBER(MIN_KEEP))
+        n_likely = 0;
     bool is_same = true;
     *n_left = 0;
     for (size_t i = 0; i < survivors.n; i++) {
@@ -160,8 +162,6 @@ static bool is_xtc_cut(const struct recipe *recipe, struct survivors survivors, 
         is_same &= stays == keep[i];
         *n_left += stays;
     }
-    if (*n_left < survivors.n && (double)*n_left < NUMBER(MIN_KEEP))
-        return is_xtc_cut(recipe, survivors, 0, keep, n_left);
     return is_same;
 }
 

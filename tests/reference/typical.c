@@ -2,6 +2,9 @@
 
 #include <stdlib.h>
 
+/* Tokens farther out have no mass, so the accuracy rule lets min_keep take any of them. */
+#define MASSLESS_DISTANCE 70
+
 struct placed {
     double distance; /* of the token's surprise from the entropy */
     size_t rank;
@@ -41,7 +44,7 @@ static bool is_near(const struct recipe *recipe, struct survivors survivors,
     size_t n_kept = 0;
     for (size_t i = 0; i < survivors.n; i++)
         if (keep[order[i].rank]) {
-            farthest_kept = order[i].distance;
+            farthest_kept = fmin(order[i].distance, MASSLESS_DISTANCE);
             mass += survivors.tokens[order[i].rank].prob;
             n_kept++;
         } else {
