@@ -1,4 +1,6 @@
 /* Missing pointers, wrong sizes and short buffers. */
+#include <stdio.h>
+
 #include "support/fingerprint.h"
 
 #define N 4
@@ -165,10 +167,14 @@ static void a_bad_step_is_refused(void **state)
 {
     (void)state;
     const int32_t too_low[] = {0, 1, 2, -1}, too_high[] = {0, 1, 2, N}, twice[] = {0, 1, 2, 1};
+    const int32_t in_order[] = {0, 1, 2, 3};
     const float not_a_number[] = {NAN};
 #define STEP(...) (*a.step = (sampling_step){.size = sizeof *a.step, __VA_ARGS__})
     REFUSE(WITH_STEP, a.step->size = 1)
     REFUSE(WITH_STEP, STEP(.n_mask_words = 1))
+    REFUSE(WITH_STEP, STEP(.logit_stride = 8))
+    REFUSE(WITH_STEP, STEP(.ids = in_order, .id_stride = 1))
+    REFUSE(WITH_STEP, STEP(.ids = in_order, .logit_stride = 1))
     REFUSE(WITH_STEP, STEP(.ids = too_low))
     REFUSE(WITH_STEP, STEP(.ids = too_high))
     REFUSE(WITH_STEP, STEP(.ids = twice))
@@ -199,6 +205,28 @@ static void a_bad_request_for_logprobs_is_refused(void **state)
     struct arguments a = sound_arguments();
     assert_invalid(sampling_score(a.work, a.sampler, ROW(a), NULL, a.report, -1));
     assert_invalid(sampling_score(a.work, a.sampler, ROW(a), NULL, a.report, N));
+}
+
+static void a_later_releases_struct_passes_while_its_new_fields_are_zero(void **state)
+{
+    (void)state;
+    struct {
+        sampling_step step;
+        uint64_t new_field;
+    } later;
+    memset(&later, 0, sizeof later);
+    later.step.size = sizeof later;
+    EXPECT(SAMPLING_OK, WITH_STEP, a.step = &later.step)
+    later.new_field = 1;
+    REFUSE(WITH_STEP, a.step = &later.step)
+}
+
+static void an_output_may_not_overlap_the_row(void **state)
+{
+    (void)state;
+    float both[2 * N] = {0};
+    REFUSE(IN(SOFTMAX) | IN(LOG_SOFTMAX), (a.logits = both, a.values = both + N - 1))
+    EXPECT(SAMPLING_OK, IN(SOFTMAX) | IN(LOG_SOFTMAX), (a.logits = both, a.values = both + N))
 }
 
 static void a_short_buffer_is_left_unwritten(void **state)
@@ -362,6 +390,15 @@ static void the_settings_table_checks_its_arguments(void **state)
     assert_invalid(sampling_setting_find("top_k", NULL));
 }
 
+static void the_version_is_the_headers(void **state)
+{
+    (void)state;
+    char expected[40];
+    snprintf(expected, sizeof expected, "%d.%d.%d", SAMPLING_VERSION_MAJOR, SAMPLING_VERSION_MINOR,
+             SAMPLING_VERSION_PATCH);
+    assert_string_equal(sampling_version(), expected);
+}
+
 static void every_status_has_its_own_text(void **state)
 {
     (void)state;
@@ -378,6 +415,8 @@ int main(void)
         TEST(a_bad_row_or_temperature_is_refused),
         TEST(a_bad_step_is_refused),
         TEST(a_bad_request_for_logprobs_is_refused),
+        TEST(a_later_releases_struct_passes_while_its_new_fields_are_zero),
+        TEST(an_output_may_not_overlap_the_row),
         TEST(a_short_buffer_is_left_unwritten),
         TEST(the_first_zero_tokens_are_none),
         TEST(a_refused_list_leaves_nothing_in_the_workspace),
@@ -385,6 +424,7 @@ int main(void)
         TEST(a_missing_handle_is_harmless),
         TEST(calls_on_a_sampler_check_their_arguments),
         TEST(the_settings_table_checks_its_arguments),
+        TEST(the_version_is_the_headers),
         TEST(every_status_has_its_own_text),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

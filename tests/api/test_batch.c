@@ -81,6 +81,25 @@ static void a_bad_row_fails_alone(void **state)
     assert_ok(statuses[4]);
 }
 
+static void a_stride_in_elements_is_refused(void **state)
+{
+    (void)state;
+    sampling_workspace *work = shared_workspace();
+    sampling_sampler *samplers[] = {sampler_with(2, NO_SETTINGS), sampler_with(2, NO_SETTINGS)};
+    const float rows[4] = {0};
+    sampling_step steps[2] = {{0}};
+    sampling_logprobs reports[2] = {{0}};
+    int32_t tokens[2];
+    sampling_status statuses[2];
+#define BATCH(row_stride, step_stride, report_stride)                                              \
+    sampling_next_batch(work, samplers, rows, SAMPLING_F32, 2, 2, row_stride, steps, step_stride,  \
+                        reports, report_stride, tokens, statuses)
+    assert_invalid(BATCH(2, sizeof *steps, sizeof *reports));
+    assert_invalid(BATCH(8, 1, sizeof *reports));
+    assert_invalid(BATCH(8, sizeof *steps, 1));
+    assert_ok(BATCH(8, sizeof *steps, sizeof *reports));
+}
+
 static void an_empty_batch_is_fine_and_missing_arrays_are_not(void **state)
 {
     (void)state;
@@ -106,6 +125,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(each_row_gets_what_it_would_alone),
         TEST(a_bad_row_fails_alone),
+        TEST(a_stride_in_elements_is_refused),
         TEST(an_empty_batch_is_fine_and_missing_arrays_are_not),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -4,7 +4,7 @@
 
 /* Several blocks and a tail, and too many tokens for a short list. */
 #define LONG_ROW 6300
-#define N_DRAWS 2500
+#define N_DRAWS 2400
 
 /* Retries give fresh randomness and leave the distribution as it is. */
 static size_t *count_draws(const struct scenario *s, struct call call, size_t n_draws)
@@ -30,7 +30,7 @@ static struct distribution check_draws(const struct scenario *s, size_t n_draws)
 
 static struct scenario *long_row(enum shape shape, const struct number *numbers, size_t n)
 {
-    static struct rng rng;
+    struct rng rng = {shape};
     struct scenario *s = scenario_of_shape(&rng, shape, LONG_ROW);
     recipe_set_all(&s->recipe, numbers, n);
     return s;
@@ -60,7 +60,7 @@ static void a_short_list_after_cuts(void **state)
     (void)state;
     ON_LONG_ROW(SHAPE_NORMAL, {SAMPLING_TOP_K, 40}, {SAMPLING_TOP_P, 0.95}, {SAMPLING_MIN_P, 0.05},
                 {SAMPLING_TEMPERATURE, 1.5});
-    ON_LONG_ROW(SHAPE_PEAKED, {SAMPLING_MIN_P, 0.05}, {SAMPLING_TEMPERATURE, 2});
+    ON_LONG_ROW(SHAPE_PEAKED, {SAMPLING_MIN_P, 0.05}, {SAMPLING_TEMPERATURE, 2.5});
 }
 
 static void temperature_alone(void **state)

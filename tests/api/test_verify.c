@@ -234,6 +234,17 @@ static void later_positions_follow_the_target_too(void **state)
     assert_fits(pairs, counts, 4);
 }
 
+static void a_perfect_drafter_is_always_accepted(void **state)
+{
+    (void)state;
+    sampling_sampler *sampler = sampler_with(4, NO_SETTINGS);
+    sampling_draft draft = draft_of(IDS(3));
+    draft.probs = constant_row(4, 0.25f);
+    draft.n_probs = 4;
+    for (int round = 0; round < 200; round++)
+        assert_int_equal(verify(sampler, constant_row(8, 0), 2, draft).n, 2);
+}
+
 static void a_bad_draft_is_refused_and_changes_nothing(void **state)
 {
     (void)state;
@@ -250,6 +261,8 @@ static void a_bad_draft_is_refused_and_changes_nothing(void **state)
         {0, token, 1, (const float[]){1, 0, 0}, NULL, 3},
         {0, token, 1, (const float[]){NAN, 1, 0}, NULL, 3},
         {0, token, 1, (const float[]){-0.5f, 1.5f, 0}, NULL, 3},
+        {0, token, 1, halves, NULL, 2},
+        {0, token, 1, NULL, token, 1},
         {0, token, 1, halves, (const int32_t[]){0, 2}, 2},
         {0, token, 1, halves, (const int32_t[]){1, 3}, 2},
         {0, token, 1, halves, (const int32_t[]){1, -2}, 2},
@@ -295,6 +308,7 @@ int main(void)
         TEST(rejection_sampling_follows_the_target),
         TEST(rejection_sampling_follows_the_target_on_long_rows_and_after_cuts),
         TEST(later_positions_follow_the_target_too),
+        TEST(a_perfect_drafter_is_always_accepted),
         TEST(a_bad_draft_is_refused_and_changes_nothing),
         TEST(missing_arguments_and_a_short_buffer_are_refused),
     };

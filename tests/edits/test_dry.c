@@ -97,6 +97,17 @@ static void breakers_come_from_the_text_of_the_vocabulary(void **state)
     assert_true(has_sequence(&list, IDS(2, 6, 5)));
 }
 
+static void an_empty_or_missing_breaker_is_refused(void **state)
+{
+    (void)state;
+    static const char *const pieces[] = {"a"}, *const missing[] = {NULL};
+    static const size_t one[] = {1}, zero[] = {0};
+    sampling_sampler *sampler = sampler_with(1, NO_SETTINGS);
+    assert_invalid(sampling_set_dry_breakers_from_text(sampler, pieces, one, 1, pieces, zero, 1));
+    assert_invalid(sampling_set_dry_breakers_from_text(sampler, pieces, one, 1, missing, one, 1));
+    assert_invalid(sampling_set_dry_breakers_from_text(sampler, missing, one, 1, pieces, one, 1));
+}
+
 static void agrees_with_the_reference(void **state)
 {
     (void)state;
@@ -112,6 +123,7 @@ int main(void)
         TEST(a_one_token_breaker_is_never_penalised),
         TEST(a_very_long_repeat_leaves_the_logits_finite),
         TEST(breakers_come_from_the_text_of_the_vocabulary),
+        TEST(an_empty_or_missing_breaker_is_refused),
         TEST(agrees_with_the_reference),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
