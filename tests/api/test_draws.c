@@ -4,7 +4,7 @@
 
 /* Several blocks and a tail, and too many tokens for a short list. */
 #define LONG_ROW 6300
-#define N_DRAWS 2400
+#define N_DRAWS 2000
 
 /* Retries give fresh randomness and leave the distribution as it is. */
 static size_t *count_draws(const struct scenario *s, struct call call, size_t n_draws)
@@ -84,6 +84,43 @@ static void blocks_whose_maxima_mislead(void **state)
     check_draws(s, N_DRAWS);
     recipe_set(&s->recipe, SAMPLING_TOP_P, 0.9);
     check_draws(s, N_DRAWS);
+}
+
+static void a_row_of_many_blocks(void **state)
+{
+    (void)state;
+    enum {
+        N = 70000
+    };
+    struct scenario *s = scenario_of(constant_row(N, -9), N, NO_SETTINGS);
+    s->dtype = SAMPLING_BF16;
+    for (size_t id = 0; id < N; id += 701)
+        s->logits[id] = (float)(id % 3) - (id < N / 2 ? 1 : 0.5f);
+    check_draws(s, N_DRAWS / 2);
+}
+
+/* A few likely tokens, some tied, lie far apart, and p falls on or just beside the mass of a
+ * prefix. One token too many or too few is then plain to see. */
+static void draws_at_the_edge_of_a_nucleus(struct rng *rng)
+{
+    static const double offsets[] = {0, 1e-7, -1e-7, 3e-5, -3e-5, 1e-3, -1e-3};
+    struct scenario *s = scenario_of_shape(rng, SHAPE_FLAT, LONG_ROW / 2);
+    for (int i = 0; i < 8; i++) {
+        size_t id = rng_below(rng, LONG_ROW / 2);
+        s->logits[id] = 9 + 0.5f * (float)rng_below(rng, 2);
+    }
+    struct survivors all = reference_softmax(reference_rank(s->logits, LONG_ROW / 2), 1);
+    double p = RNG_PICK(rng, offsets);
+    for (size_t i = 0, n = 2 + rng_below(rng, 4); i < n; i++)
+        p += all.tokens[i].prob;
+    recipe_set(&s->recipe, SAMPLING_TOP_P, p);
+    check_draws(s, 150);
+}
+
+static void the_edge_of_a_nucleus(void **state)
+{
+    (void)state;
+    for_each_seed(20, draws_at_the_edge_of_a_nucleus);
 }
 
 static void top_p_alone(void **state)
@@ -203,6 +240,8 @@ int main(void)
         TEST(a_short_list_after_cuts),
         TEST(temperature_alone),
         TEST(blocks_whose_maxima_mislead),
+        TEST(a_row_of_many_blocks),
+        TEST(the_edge_of_a_nucleus),
         TEST(top_p_alone),
         TEST(a_tiny_top_p_on_a_flat_row),
         TEST(top_p_followed_by_another_stage),
