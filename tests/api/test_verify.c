@@ -206,6 +206,23 @@ static void rejection_sampling_follows_the_target_on_long_rows_and_after_cuts(vo
     check_rejection_sampling(target, drafter, true, 1000);
 }
 
+/* The drafter draws from a list and the replacement picks a block, each with one random number. */
+static void the_replacement_is_independent_of_the_drafters_draw(void **state)
+{
+    (void)state;
+    enum {
+        N = 2100
+    };
+    static const float p[] = {0.5f, 0.3f, 0.2f}, q[] = {0.1f, 0.2f, 0.7f};
+    struct scenario *target = scenario_of(constant_row(N, -30), N, NO_SETTINGS);
+    struct scenario *drafter = scenario_of(target->logits, N, SETTINGS({SAMPLING_TOP_K, 3}));
+    for (size_t i = 0; i < COUNT(p); i++) {
+        target->logits[1024 * i] = logf(p[i]);
+        drafter->logits[1024 * i] = logf(q[i]);
+    }
+    check_rejection_sampling(target, drafter, true, 1500);
+}
+
 /* The pair of tokens must follow the product of the target's two rows. */
 static void later_positions_follow_the_target_too(void **state)
 {
@@ -243,6 +260,17 @@ static void a_perfect_drafter_is_always_accepted(void **state)
     draft.n_probs = 4;
     for (int round = 0; round < 200; round++)
         assert_int_equal(verify(sampler, constant_row(8, 0), 2, draft).n, 2);
+}
+
+static void a_failure_in_a_later_row_undoes_the_earlier_ones(void **state)
+{
+    (void)state;
+    static const float rows[] = {50, 0, NAN, 0};
+    sampling_sampler *sampler = sampler_with(2, SETTINGS({SAMPLING_MIROSTAT, 2}));
+    draw_token(sampler, plain_call(rows, 2));
+    struct bytes before = saved_bytes(sampler);
+    assert_status(verify(sampler, rows, 2, draft_of(IDS(0))).status, SAMPLING_NAN_LOGIT);
+    assert_true(is_unchanged(sampler, before));
 }
 
 static void a_bad_draft_is_refused_and_changes_nothing(void **state)
@@ -307,8 +335,10 @@ int main(void)
         TEST(without_probabilities_it_is_plain_decoding),
         TEST(rejection_sampling_follows_the_target),
         TEST(rejection_sampling_follows_the_target_on_long_rows_and_after_cuts),
+        TEST(the_replacement_is_independent_of_the_drafters_draw),
         TEST(later_positions_follow_the_target_too),
         TEST(a_perfect_drafter_is_always_accepted),
+        TEST(a_failure_in_a_later_row_undoes_the_earlier_ones),
         TEST(a_bad_draft_is_refused_and_changes_nothing),
         TEST(missing_arguments_and_a_short_buffer_are_refused),
     };

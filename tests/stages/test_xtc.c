@@ -35,13 +35,11 @@ static void does_nothing_if_fewer_than_min_keep_would_stay(void **state)
     assert_survivors(s, 0, 1, 2, 3);
 }
 
-static void the_coin_is_fair_repeatable_and_independent_of_the_draw(void **state)
+static void check_coin(struct scenario *s)
 {
-    (void)state;
     enum {
         N = 4000
     };
-    struct scenario *s = four_tokens(0.3, 0.15);
     sampling_sampler *sampler = recipe_sampler(&s->recipe);
     struct call call = plain_call(s->logits, 4);
     size_t counts[4] = {0}, n_cuts = 0;
@@ -57,6 +55,16 @@ static void the_coin_is_fair_repeatable_and_independent_of_the_draw(void **state
     struct distribution mixture = {(int32_t[]){0, 1, 2, 3}, (float[]){0.28f, 0.21f, 0.34f, 0.17f},
                                    4};
     assert_fits(mixture, counts, 4);
+}
+
+static void the_coin_is_fair_repeatable_and_independent_of_the_draw(void **state)
+{
+    (void)state;
+    struct scenario *s = four_tokens(0.3, 0.15);
+    check_coin(s);
+    /* A cut that keeps all four makes the draw run in rank order. */
+    recipe_set(&s->recipe, SAMPLING_MIN_P, 0.01);
+    check_coin(s);
 }
 
 static void agrees_with_the_reference(void **state)
