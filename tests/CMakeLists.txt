@@ -19,14 +19,19 @@ target_compile_options(test_support PUBLIC -fno-fast-math -ffp-contract=off
 target_link_libraries(test_support PUBLIC ${CMOCKA_LIBRARY} m Threads::Threads)
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.c)
+# These stand in for the allocator, which takes GNU's --wrap and the static library.
+set(allocator_tests "out_of_memory|allocations")
+if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  list(FILTER test_sources EXCLUDE REGEX ${allocator_tests})
+endif()
+
 foreach(source ${test_sources})
   string(REGEX REPLACE "test_([^/]*)\\.c$" "\\1" name ${source})
   string(MAKE_C_IDENTIFIER test_${name} target)
   add_executable(${target} ${source})
   if(source MATCHES "^internal/")
     target_link_libraries(${target} PRIVATE test_support sampling_internals)
-  elseif(source MATCHES "out_of_memory|allocations")
-    # These stand in for the allocator, which takes a static library.
+  elseif(source MATCHES ${allocator_tests})
     target_link_libraries(${target} PRIVATE test_support sampling::static)
     target_link_options(${target} PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc)
   else()

@@ -14,11 +14,7 @@ static void on_a_long_row(struct rng *rng)
 static void on_the_real_rows(struct rng *rng)
 {
     for (size_t i = 0; i < N_REAL_ROWS; i++) {
-        size_t n;
-        const float *row = real_row(i, &n);
-        struct scenario *s = scenario_of(row, n, NO_SETTINGS);
-        s->dtype = random_dtype(rng);
-        round_row(s->logits, n, s->dtype);
+        struct scenario *s = scenario_of_real_row(rng, i);
         add_anything(rng, s);
         check_scenario(rng, s);
     }

@@ -126,14 +126,8 @@ static void on_long_rows(struct rng *rng)
 
 static void on_real_rows(struct rng *rng)
 {
-    for (size_t i = 0; i < N_REAL_ROWS; i++) {
-        size_t n;
-        const float *row = real_row(i, &n);
-        struct scenario *s = scenario_of(row, n, NO_SETTINGS);
-        s->dtype = random_dtype(rng);
-        round_row(s->logits, n, s->dtype);
-        check_kernels(rng, s);
-    }
+    for (size_t i = 0; i < N_REAL_ROWS; i++)
+        check_kernels(rng, scenario_of_real_row(rng, i));
 }
 
 static void every_size_to_70(void **state)

@@ -32,6 +32,17 @@ struct scenario *scenario_of_shape(struct rng *rng, enum shape shape, size_t n_v
     return scenario;
 }
 
+struct scenario *scenario_of_real_row(struct rng *rng, size_t index)
+{
+    size_t n_vocab;
+    const float *row = real_row(index, &n_vocab);
+    struct scenario *scenario = scenario_of(row, n_vocab, NO_SETTINGS);
+    scenario->dtype = random_dtype(rng);
+    scenario->recipe.seed = rng_bits(rng);
+    round_row(scenario->logits, n_vocab, scenario->dtype);
+    return scenario;
+}
+
 struct scenario *scenario_copy(const struct scenario *scenario)
 {
     struct scenario *copy = duplicate(scenario, sizeof *scenario);

@@ -26,6 +26,9 @@ struct scenario *scenario_of_ln(const float *probs, size_t n_vocab, const struct
 /* A row of that shape in a random element type, with a random seed and neutral settings. */
 struct scenario *scenario_of_shape(struct rng *rng, enum shape shape, size_t n_vocab);
 
+/* The same for a whole recorded row. */
+struct scenario *scenario_of_real_row(struct rng *rng, size_t index);
+
 struct scenario *scenario_copy(const struct scenario *scenario);
 void scenario_allow_only(struct scenario *scenario, const int32_t *ids, size_t n);
 bool scenario_allows(const struct scenario *scenario, size_t id);
