@@ -157,7 +157,16 @@ void apply_link(struct trial *trial, sampling_setting stage, struct llama_sample
 {
     const struct setup *setup = &trial->setup;
     struct candidates *peer = &trial->peer;
+    size_t min_keep = (size_t)setup_value(setup, SAMPLING_MIN_KEEP);
     if (stage == SAMPLING_TYPICAL_P && setup_value(setup, stage) < 1) {
+        size_t n_normal = count_above(peer, underflow_floor(peer));
+        if (n_normal < min_keep && n_normal < count_above(peer, -INFINITY)) {
+            /* min_keep reaches the tokens that underflow, and the highest of them are nearest. */
+            try_link(trial, llama_sampler_init_top_k((int32_t)min_keep));
+            copy(peer, &trial->other);
+            excuse(trial, BUG_TYPICAL_NAN);
+            return;
+        }
         apply_around_zeros(trial, link, underflow_floor(peer), BUG_TYPICAL_NAN);
     } else if (stage == SAMPLING_XTC_PROBABILITY || stage == SAMPLING_TEMPERATURE) {
         apply_around_zeros(trial, link, -INFINITY, BUG_COUNTS_MASKED);
