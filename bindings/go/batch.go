@@ -1,0 +1,251 @@
+package sampling
+
+// #include "shim.h"
+import "C"
+
+import (
+	"fmt"
+	"runtime"
+	"slices"
+	"unsafe"
+)
+
+// Rows are Count rows of one length.
+type Rows struct {
+	Logits Row // the rows end to end, padding included
+	Count  int
+	Shared bool   // Logits is one row, which serves for all
+	Steps  []Step // empty, or one for each row
+}
+
+// A matrix holds rows, steps and logprobs as C takes them. It is reused from call to call.
+type matrix struct {
+	first    Row
+	stride   C.size_t
+	steps    []C.sampling_step
+	logprobs []C.sampling_logprobs
+	samplers []*C.sampling_sampler
+	statuses []C.sampling_status
+	tokens   []int32
+
+	// A Pinner allocates when it holds more than five pointers, so each struct has its own.
+	pinners  []runtime.Pinner
+	nPinners int
+}
+
+func (m *matrix) pin(pointers ...unsafe.Pointer) {
+	if m.nPinners == len(m.pinners) {
+		m.pinners = append(m.pinners, runtime.Pinner{})
+	}
+	for _, pointer := range pointers {
+		if pointer != nil {
+			m.pinners[m.nPinners].Pin(pointer)
+		}
+	}
+	m.nPinners++
+}
+
+func (m *matrix) setRows(rows Rows) error {
+	if err := rows.Logits.requireDense(); err != nil {
+		return err
+	}
+	if err := notNegative("the number of rows", rows.Count); err != nil {
+		return err
+	}
+	m.first, m.stride = rows.Logits, 0
+	if rows.Shared {
+		return nil
+	}
+	m.first.length /= max(rows.Count, 1)
+	if m.first.length*rows.Count != rows.Logits.length {
+		return invalid("%d logits do not make %d whole rows", rows.Logits.length, rows.Count)
+	}
+	m.stride = 2 * C.size_t(m.first.length)
+	if m.first.dtype == C.SAMPLING_F32 {
+		m.stride *= 2
+	}
+	return nil
+}
+
+// open must be followed by close, even if it fails.
+func (m *matrix) open(rows Rows, logprobs []*Logprobs, nVocab int) error {
+	if err := m.setRows(rows); err != nil {
+		return err
+	}
+	if len(rows.Steps) != 0 && len(rows.Steps) != rows.Count || len(logprobs) != 0 && len(logprobs) != rows.Count {
+		return invalid("there are %d steps and %d logprobs for %d rows", len(rows.Steps), len(logprobs), rows.Count)
+	}
+	type pointer = unsafe.Pointer
+	for i := range rows.Steps {
+		step, err := rows.Steps[i].toC(m.first)
+		if err != nil {
+			return err
+		}
+		m.pin(pointer(step.mask), pointer(step.ids), pointer(step.bias_ids), pointer(step.biases))
+		m.steps = append(m.steps, step)
+	}
+	for i, wanted := range logprobs {
+		var out C.sampling_logprobs
+		if wanted != nil {
+			var err error
+			if out, err = wanted.toC(nVocab); err != nil {
+				return fmt.Errorf("row %d: %w", i, err)
+			}
+			m.pin(pointer(out.top_ids), pointer(out.top_logprobs), pointer(out.named_ids),
+				pointer(out.named_logprobs), pointer(out.named_ranks))
+		}
+		m.logprobs = append(m.logprobs, out)
+	}
+	return nil
+}
+
+func (m *matrix) close(logprobs []*Logprobs) {
+	for i := range m.logprobs {
+		if out := &m.logprobs[i]; logprobs[i] != nil {
+			logprobs[i].collect(out.n_top, out.entropy, out.logprob, out.rank)
+		}
+	}
+	// cgo would find a stale pointer past a slice's length too.
+	clear(m.steps)
+	clear(m.logprobs)
+	for i := range m.nPinners {
+		m.pinners[i].Unpin()
+	}
+	m.first, m.steps, m.logprobs, m.samplers = Row{}, m.steps[:0], m.logprobs[:0], m.samplers[:0]
+	m.nPinners = 0
+}
+
+func firstOrNil[T any](items []T) *T {
+	if len(items) == 0 {
+		return nil
+	}
+	return &items[0]
+}
+
+// A BatchError has an entry for each row of a batch, which is nil if the row gave a token.
+type BatchError struct {
+	Rows []error
+}
+
+func (e *BatchError) Error() string {
+	for i, err := range e.Rows {
+		if err != nil {
+			return fmt.Sprintf("row %d: %v", i, err)
+		}
+	}
+	return "no row failed"
+}
+
+// Unwrap returns the rows' errors.
+func (e *BatchError) Unwrap() []error {
+	return slices.DeleteFunc(slices.Clone(e.Rows), func(err error) bool { return err == nil })
+}
+
+// NextBatch does [Sampler.NextWith] on each row with its own sampler, and writes a token for each.
+// logprobs is empty or has an entry, which may be nil, for each row.
+//
+// A row that fails gets the token -1 and affects no other; the error is then a [*BatchError]. Any
+// other error means that nothing was drawn. To use several cores, give each goroutine some rows.
+func NextBatch(samplers []*Sampler, rows Rows, logprobs []*Logprobs, tokens []int32) error {
+	if err := sameLength("samplers", len(samplers), "rows", rows.Count); err != nil {
+		return err
+	}
+	if len(tokens) < rows.Count {
+		return &Error{ErrShortBuffer, fmt.Sprintf("there is room for %d tokens of %d", len(tokens), rows.Count)}
+	}
+	nVocab, nTaken := 1, 0
+	defer func() {
+		for _, s := range samplers[:nTaken] {
+			s.h.endChange()
+		}
+	}()
+	for _, s := range samplers {
+		if err := s.handle().beginChange(); err != nil {
+			return fmt.Errorf("row %d: %w", nTaken, err)
+		}
+		nVocab, nTaken = max(nVocab, s.nVocab), nTaken+1
+	}
+	w, err := takeWorkspace(nVocab)
+	if err != nil {
+		return err
+	}
+	defer w.release()
+	defer w.close(logprobs)
+	if err := w.open(rows, logprobs, nVocab); err != nil {
+		return err
+	}
+	for _, s := range samplers {
+		w.samplers = append(w.samplers, s.raw())
+	}
+	w.statuses = resized(w.statuses, rows.Count)
+	if w.first.length == 0 && rows.Count > 0 {
+		return invalid("the rows are empty")
+	}
+	status := C.go_next_batch(w.raw, firstOrNil(w.samplers), w.first.logits, w.first.dtype,
+		C.size_t(w.first.length), C.size_t(rows.Count), w.stride, firstOrNil(w.steps),
+		firstOrNil(w.logprobs), cInts(tokens), firstOrNil(w.statuses))
+	if status == C.SAMPLING_OK {
+		return nil
+	}
+	failed := &BatchError{make([]error, rows.Count)}
+	for i, s := range samplers {
+		failed.Rows[i] = s.check(w.statuses[i])
+	}
+	return failed
+}
+
+// A Draft holds the tokens that a draft model proposes.
+type Draft struct {
+	Tokens []int32
+
+	// Optional: the distribution that each token was drawn from, end to end. It is indexed by token,
+	// or by ProbIDs of the same shape, in which -1 is padding.
+	Probs   []float32
+	ProbIDs []int32
+}
+
+// nProbs checks the draft's shape, and returns how many probabilities each token has.
+func (d *Draft) nProbs(nVocab int) (int, error) {
+	if d.ProbIDs != nil {
+		if err := sameLength("ids", len(d.ProbIDs), "draft probabilities", len(d.Probs)); err != nil {
+			return 0, err
+		}
+	}
+	n := nVocab
+	if len(d.Tokens) > 0 {
+		n = len(d.Probs) / len(d.Tokens)
+	}
+	if n*len(d.Tokens) != len(d.Probs) {
+		return 0, invalid("%d draft probabilities do not divide among %d tokens", len(d.Probs), len(d.Tokens))
+	}
+	return n, nil
+}
+
+// Verify accepts the draft up to its first rejected token, that token's replacement, and nothing
+// past the sequence's finish. It appends those tokens to dst.
+//
+// Row i is the target model's after i draft tokens. A row after the last token is optional, and
+// yields one more. Without draft probabilities the result is what Next gives, token for token. With
+// them more is accepted, and the result follows the same distribution.
+func (s *Sampler) Verify(dst []int32, rows Rows, draft Draft, logprobs []*Logprobs) ([]int32, error) {
+	err := s.onWorkspace(func(w *workspace) error {
+		nProbs, err := draft.nProbs(s.nVocab)
+		if err != nil {
+			return err
+		}
+		defer w.close(logprobs)
+		if err := w.open(rows, logprobs, s.nVocab); err != nil {
+			return err
+		}
+		// Not straight into dst, whose spare room may be the draft itself.
+		w.tokens = resized(w.tokens, len(draft.Tokens)+1)
+		var count C.size_t
+		err = s.check(C.go_verify(w.raw, s.raw(), w.first.logits, w.first.dtype, C.size_t(w.first.length),
+			C.size_t(rows.Count), w.stride, firstOrNil(w.steps), firstOrNil(w.logprobs),
+			cInts(draft.Tokens), cLen(draft.Tokens), cFloats(draft.Probs), cInts(draft.ProbIDs),
+			C.size_t(nProbs), cInts(w.tokens), &count))
+		dst = append(dst, w.tokens[:count]...)
+		return err
+	})
+	return dst, err
+}

@@ -1,0 +1,3 @@
+module git.example/libsampling.git
+
+go 1.24
