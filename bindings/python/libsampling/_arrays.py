@@ -3,6 +3,7 @@
 bfloat16 travels as uint16, because Python's buffers have no name for it.
 """
 
+import reprlib
 import sys
 from array import array
 from collections.abc import Iterable, Mapping, Sequence
@@ -46,10 +47,12 @@ def _to_numpy(value: Any, what: str) -> tuple[NDArray[Any], bool]:
         if torch and isinstance(value, torch.Tensor):
             if not value.is_cpu:
                 raise SamplingError(f"{what} must be on the CPU, not on {value.device}")
+            if not value.untyped_storage().nbytes() and value.numel():
+                raise SamplingError(f"the storage of {what} has been freed")
             # Unlike DLPack, numpy() keeps another thread's resize_() from freeing the memory.
             if value.dtype is torch.bfloat16:
-                return np.asarray(value.view(torch.int16).numpy()).view(BFLOAT16), True
-            return np.asarray((value.detach() if value.requires_grad else value).numpy()), False
+                return value.view(torch.int16).numpy().view(BFLOAT16), True
+            return (value.detach() if value.requires_grad else value).numpy(), False
         if not isinstance(value, np.ndarray) and hasattr(value, "__dlpack_device__"):
             if value.__dlpack_device__()[0] not in DLPACK_HOST_DEVICES:
                 raise SamplingError(f"{what} must be on the CPU, not on another device")
@@ -67,12 +70,12 @@ def _to_numpy(value: Any, what: str) -> tuple[NDArray[Any], bool]:
 
 def _with_dimensions(values: NDArray[Any], ndim: int, what: str, shape: str) -> NDArray[Any]:
     """Drops leading dimensions of size 1, as a model's batch of one has."""
-    given = values.shape
-    while values.ndim > ndim and len(values) == 1:
-        values = values[0]
-    if values.ndim != ndim:
-        raise SamplingError(f"{what} must have the shape {shape}, not {given}")
-    return values
+    inner = values
+    while inner.ndim > ndim and len(inner) == 1:
+        inner = inner[0]
+    if inner.ndim != ndim:
+        raise SamplingError(f"{what} must have the shape {shape}, not {values.shape}")
+    return inner
 
 
 def _as_floats(value: Any, what: str) -> NDArray[Any]:
@@ -82,7 +85,7 @@ def _as_floats(value: Any, what: str) -> NDArray[Any]:
         return values
     # Integers in a list are numbers as people type them. In an array they are more likely ids.
     if dtype.kind != "f" and not (dtype.kind in "iu" and isinstance(value, (list, tuple))):
-        given = dtype if _is_array(value) or values.ndim else type(value).__name__
+        given = dtype if _is_array(value) else reprlib.repr(value)
         raise SamplingError(f"{what} must hold floating-point numbers, not {given}")
     with np.errstate(over="ignore", under="ignore", invalid="ignore"):
         return values.astype(FLOAT32, copy=False)

@@ -11,7 +11,7 @@ from . import _core
 from ._arrays import INT32, Array, Bias, as_matrix, per_row
 from ._core import SamplingError
 from ._sampler import Sampler
-from ._steps import Logprobs, LogprobsOptions, pack_logprobs, pack_steps
+from ._steps import Logprobs, LogprobsOptions, pack_logprobs, pack_steps, unpack_logprobs
 from ._values import as_integer, as_list, refusal
 
 # Each thread holds a workspace, so more threads than processors would only take memory.
@@ -59,5 +59,5 @@ def next_batch(
     steps = pack_steps(n_rows, masks, ids, biases)
     tokens, errors, reports = _core.next_batch(tuple(handles), matrix, steps, wanted, threads)
     for row, fields in reports.items():
-        reports[row] = Logprobs._make(fields)
+        reports[row] = unpack_logprobs(fields)
     return Batch(np.frombuffer(tokens, INT32), errors, reports)

@@ -1,7 +1,7 @@
 """The sampler: the settings, history and seed of one sequence."""
 
 import reprlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, SupportsIndex, TypeAlias, overload
 
 import numpy as np
@@ -22,13 +22,12 @@ from ._arrays import (
 )
 from ._setting_types import SettingAttributes, Settings
 from ._state import Stateful
-from ._steps import Logprobs, LogprobsOptions, pack_logprobs, pack_step, pack_steps
+from ._steps import Logprobs, LogprobsOptions, pack_logprobs, pack_step, pack_steps, unpack_logprobs
 from ._stop import StopMatcher
 from ._values import (
     UINT64_MAX,
     Text,
     as_integer,
-    as_list,
     as_texts,
     as_token,
     refusal,
@@ -96,11 +95,6 @@ class Sampler(Stateful[_core.Sampler], SettingAttributes):
             if len(pair) != 2 or settings:
                 raise TypeError("set() takes a name and a value, or keyword arguments")
             settings = {_settings.find(pair[0]).name: pair[1]}
-        if len(settings) > 1:
-            for name, value in settings.items():
-                if isinstance(value, Iterator):  # The trial would use it up.
-                    settings[name] = as_list(value, name, "a list")
-            _settings.write_all(self._handle.clone(), settings)
         _settings.write_all(self._handle, settings)
 
     def lock(self, *names: str, **settings: "Unpack[Settings]") -> None:
@@ -116,7 +110,7 @@ class Sampler(Stateful[_core.Sampler], SettingAttributes):
     def set_dry_breakers_from_text(
         self, pieces: Iterable[Text], breakers: Text | Iterable[Text] = ("\n", ":", '"', "*")
     ) -> None:
-        """Sets `dry_breakers` from strings. `pieces` has the text of each of the n_vocab tokens."""
+        """Sets `dry_breakers` from strings. `pieces` has the text of each token, in id order."""
         self._handle.set_dry_breakers(as_texts(pieces, "pieces"), as_texts(breakers, "breakers"))
 
     def prompt(self, tokens: Tokens) -> None:
@@ -189,7 +183,7 @@ class Sampler(Stateful[_core.Sampler], SettingAttributes):
         """Draws a token and accepts it. With `logprobs` it comes inside a `Logprobs`."""
         step = pack_step(mask, ids, bias, retry)
         drawn = self._handle.draw(as_row(logits), step, pack_logprobs(logprobs), True)
-        return drawn if isinstance(drawn, int) else Logprobs._make(drawn)
+        return drawn if isinstance(drawn, int) else unpack_logprobs(drawn)
 
     @overload
     def draw(
@@ -226,7 +220,7 @@ class Sampler(Stateful[_core.Sampler], SettingAttributes):
         """Draws without accepting, so it repeats. After a rejection, pass the next `retry`."""
         step = pack_step(mask, ids, bias, retry)
         drawn = self._handle.draw(as_row(logits), step, pack_logprobs(logprobs), False)
-        return drawn if isinstance(drawn, int) else Logprobs._make(drawn)
+        return drawn if isinstance(drawn, int) else unpack_logprobs(drawn)
 
     def score(
         self,
@@ -242,7 +236,7 @@ class Sampler(Stateful[_core.Sampler], SettingAttributes):
         """The logprobs that a draw of `token` would report. Changes nothing."""
         step, wanted = pack_step(mask, ids, bias, retry), pack_logprobs(logprobs)
         token = as_token(token, "score")
-        return Logprobs._make(self._handle.score(as_row(logits), step, wanted, token))
+        return unpack_logprobs(self._handle.score(as_row(logits), step, wanted, token))
 
     def distribution(
         self,
@@ -334,7 +328,7 @@ class Sampler(Stateful[_core.Sampler], SettingAttributes):
         steps = pack_steps(len(matrix), masks, ids, biases)
         wanted = (pack_logprobs(logprobs),) * len(matrix)
         accepted = self._handle.verify(matrix, steps, wanted, tokens, probs, prob_ids)
-        return accepted if logprobs is None else list(map(Logprobs._make, accepted))
+        return accepted if logprobs is None else list(map(unpack_logprobs, accepted))
 
     def __repr__(self) -> str:
         """The settings that differ from a new sampler's."""

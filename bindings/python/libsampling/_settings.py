@@ -2,10 +2,11 @@
 
 import difflib
 from array import array
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from itertools import chain, islice
+from operator import methodcaller
 from types import MappingProxyType
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from . import _core
 from ._arrays import as_ids, as_pairs
@@ -23,6 +24,8 @@ from ._values import (
     refusal,
     with_status,
 )
+
+Writer: TypeAlias = Callable[[_core.Sampler], None]
 
 # In the order of sampling_kind.
 NUMBER_KINDS = ("real", "integer", "flag", "choice")
@@ -85,31 +88,38 @@ def _join(sequences: list[Any], name: str) -> tuple["array[int]", "array[int]"]:
     return array("i", chain.from_iterable(parts)), array("I", map(len, parts))
 
 
-def write(handle: _core.Sampler, info: SettingInfo, value: Any) -> None:
-    number, name = info.number, info.name
+def _writer(info: SettingInfo, value: Any) -> Writer:
+    """Converts the value once, since an iterator cannot be read twice."""
+    name = info.name
     match info.kind:
         case "real" | "integer":
-            handle.set_number(number, as_real(value, name))
+            return methodcaller("set_number", info.number, as_real(value, name))
         case "flag":
-            handle.set_number(number, as_flag(value, name))
+            return methodcaller("set_number", info.number, as_flag(value, name))
         case "choice":
-            handle.set_number(number, as_choice(value, name, info.choices))
+            return methodcaller("set_number", info.number, as_choice(value, name, info.choices))
         case "uint64":
-            handle.set_uint64(number, as_integer(value, name, 0, UINT64_MAX))
+            return methodcaller("set_uint64", info.number, as_integer(value, name, 0, UINT64_MAX))
+        case _:
+            return methodcaller("set_list", info.number, *_flatten(info.kind, value, name))
+
+
+def _flatten(kind: str, value: Any, name: str) -> tuple[Any, Any, Any]:
+    """The ids, lengths and biases of a list setting."""
+    match kind:
         case "stages":
-            stages = [find(stage).number for stage in as_list(value, name, "a list of stages")]
-            handle.set_list(number, array("i", stages), None, None)
+            stages = as_list(value, name, "a list of stages")
+            return array("i", [find(stage).number for stage in stages]), None, None
         case "tokens":
-            handle.set_list(number, _as_tokens(value, name), None, None)
+            return _as_tokens(value, name), None, None
         case "bias":
             ids, biases = as_pairs(value, name)
-            handle.set_list(number, as_ids(ids, name), None, biases)
+            return as_ids(ids, name), None, biases
         case "sequences":
-            sequences = as_list(value, name, "a list of token sequences")
-            handle.set_list(number, *_join(sequences, name), None)
+            return *_join(as_list(value, name, "a list of token sequences"), name), None
         case _:
             sequences, biases = as_pairs(value, name)
-            handle.set_list(number, *_join(sequences, name), biases)
+            return *_join(sequences, name), biases
 
 
 def given(settings: Mapping[str, Any]) -> dict[str, Any]:
@@ -118,12 +128,17 @@ def given(settings: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def write_all(handle: _core.Sampler, settings: Mapping[str, Any]) -> None:
+    """If one setting is refused, none changes."""
     spellings: dict[int, str] = {}
+    writers = []
     for name, value in settings.items():
         info = find(name)
         if spellings.setdefault(info.number, name) != name:
             raise SamplingError(f"{spellings[info.number]} and {name} are the same setting")
-        write(handle, info, value)
+        writers.append(_writer(info, value))
+    for target in (handle.clone(), handle) if len(writers) > 1 else (handle,):
+        for write in writers:
+            write(target)
 
 
 def _read_list(handle: _core.Sampler, info: SettingInfo) -> Any:
@@ -159,6 +174,6 @@ def read(handle: _core.Sampler, info: SettingInfo) -> Any:
 def attribute(info: SettingInfo) -> property:
     return property(
         lambda sampler: read(sampler._handle, info),
-        lambda sampler, value: write(sampler._handle, info, value),
+        lambda sampler, value: _writer(info, value)(sampler._handle),
         doc=info.description,
     )

@@ -52,6 +52,10 @@ class Logprobs(NamedTuple):
     """In nats, if it was asked for."""
 
 
+def unpack_logprobs(fields: tuple[Any, ...]) -> Logprobs:
+    return tuple.__new__(Logprobs, fields)
+
+
 def pack_logprobs(logprobs: LogprobsOptions | int | None) -> "_Wanted":
     if logprobs is None:
         return None

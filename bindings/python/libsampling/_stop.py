@@ -8,7 +8,9 @@ from ._state import Stateful
 from ._values import Text, as_bytes, as_flag, as_integer, as_texts
 
 # In the order of sampling_stop_field.
-MIN_TOKENS, INCLUDE, PAUSED, MATCHED, MATCH_TOKEN, MATCH_BYTE, FED, RELEASED = range(8)
+MIN_TOKENS, INCLUDE, PAUSED, MATCHED, MATCH_TOKEN, MATCH_BYTE, FED_TOKENS, RELEASED_TOKENS = range(
+    8
+)
 
 
 class StopMatcher(Stateful[_core.Stop]):
@@ -93,12 +95,12 @@ class StopMatcher(Stateful[_core.Stop]):
 
     @property
     def fed_tokens(self) -> int:
-        return self._handle.get(FED)
+        return self._handle.get(FED_TOKENS)
 
     @property
     def released_tokens(self) -> int:
         """How many tokens' text has been given back whole."""
-        return self._handle.get(RELEASED)
+        return self._handle.get(RELEASED_TOKENS)
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({list(self.strings)})"

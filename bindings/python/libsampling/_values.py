@@ -9,6 +9,8 @@ from enum import IntEnum
 from itertools import islice
 from typing import Any, TypeAlias
 
+import numpy as np
+
 from ._core import MAX_LIST, SamplingError
 
 Text: TypeAlias = str | bytes | bytearray | memoryview
@@ -46,12 +48,18 @@ def with_status(error: SamplingError, status: Status) -> SamplingError:
     return error
 
 
-def as_integer(value: Any, what: str, low: int = 0, high: int = sys.maxsize) -> int:
+def _is_bool(value: Any) -> bool:
+    return isinstance(value.item() if hasattr(value, "item") else value, bool)
+
+
+def as_integer(value: Any, what: str, low: float = 0, high: float = sys.maxsize) -> int:
+    if type(value) is int and low <= value <= high:
+        return value
     try:
         number = operator.index(value)
     except (TypeError, RuntimeError) as error:
         raise refusal(what, "an integer", value) from error
-    if value is True or value is False:
+    if number in (0, 1) and _is_bool(value):
         raise refusal(what, "an integer", value)
     if not low <= number <= high:
         raise refusal(what, f"from {low} to {high}", number)
@@ -62,7 +70,7 @@ def as_token(value: Any, what: str) -> int:
     """Any int32 passes, because the library's refusal names the vocabulary's range."""
     if type(value) is int and INT32_MIN <= value <= INT32_MAX:
         return value
-    number = as_integer(value, f"{what}: a token id", INT32_MIN * 2**64, UINT64_MAX)
+    number = as_integer(value, f"{what}: a token id", -math.inf, math.inf)
     if not INT32_MIN <= number <= INT32_MAX:
         raise refusal(f"{what}: a token id", "in the vocabulary", number)
     return number
@@ -71,7 +79,7 @@ def as_token(value: Any, what: str) -> int:
 def as_real(value: Any, what: str) -> float:
     if type(value) is float:
         return value
-    if isinstance(value, (bool, str, bytes, bytearray, memoryview, complex)):
+    if isinstance(value, (bool, str, bytes, bytearray, memoryview, complex, np.complexfloating)):
         raise refusal(what, "a number", value)
     try:
         return float(value)

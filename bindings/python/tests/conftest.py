@@ -1,0 +1,24 @@
+import subprocess
+import sys
+import textwrap
+
+import pytest
+
+
+@pytest.fixture
+def torch():
+    return pytest.importorskip("torch", reason="torch is not installed: tensors are NOT tested")
+
+
+@pytest.fixture
+def run_python():
+    """Runs code in a new interpreter, so that a crash fails one test, and returns its output."""
+
+    def run(code, env=None):
+        program = "import numpy as np, libsampling as ls\n" + textwrap.dedent(code)
+        command = [sys.executable, "-X", "dev", "-c", program]
+        done = subprocess.run(command, capture_output=True, text=True, timeout=60, env=env)
+        assert done.returncode == 0, done.stderr
+        return done.stdout.strip()
+
+    return run
