@@ -39,6 +39,11 @@ ALWAYS_INLINE halves halves_max_unsigned(halves x, halves y) { return EACH(halve
 ALWAYS_INLINE halves halves_min_unsigned(halves x, halves y) { return EACH(halves, vminq_u16, x, y); }
 /* clang-format on */
 
+ALWAYS_INLINE vec vec_pinned(vec v)
+{
+    return v;
+}
+
 ALWAYS_INLINE float32x4_t load_four(const void *at, size_t offset)
 {
     return vreinterpretq_f32_u8(vld1q_u8((const uint8_t *)at + offset));

@@ -73,7 +73,7 @@ struct kernels {
 
     /* Writes the 16 lane maxima and the maximum of each block, over the allowed logits. Edited ones
      * are skipped, and the lane maxima must then already hold the maxima of their replacements.
-     * Returns true if there may be a NaN. */
+     * Returns true if it met a NaN. */
     bool (*scan)(const struct blocks *blocks, float *lane_maxima, float *block_maxima);
 
     /* Widens n logits, putting -inf where `allowed` (which may be NULL) has no bit. */

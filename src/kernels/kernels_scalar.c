@@ -59,6 +59,12 @@ static inline vec vec_load_bf16(const void *at)
     RETURN_LANES(vec, lane, load_logit((const char *)at + 2 * i, SAMPLING_BF16));
 }
 
+/* A hint to hold the value in registers here, and neither load it twice nor delay computing it. */
+static inline vec vec_pinned(vec v)
+{
+    return v;
+}
+
 /* a * b + c, rounded once. */
 static inline vec vec_fma(vec a, vec b, vec c)
 {

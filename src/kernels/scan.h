@@ -15,33 +15,45 @@ ALWAYS_INLINE vec load_allowed(const void *logits, sampling_dtype dtype, const u
     return allowed ? vec_where_bits(allowed, vector, values, vec_splat(-INFINITY)) : values;
 }
 
-/* A sum carries a NaN along for less than comparisons would cost. It also turns +inf beside -inf
- * into one, which is why a scan reports only a suspicion. */
+/* Sums of squares carry a NaN along for less than comparisons would cost, and make none of their
+ * own. It takes four of them to keep up with the loads. */
+struct probe {
+    vec sums[4];
+};
+
+ALWAYS_INLINE void probe_add(struct probe *probe, size_t index, vec values)
+{
+    probe->sums[index] = vec_pinned(vec_fma(values, values, probe->sums[index]));
+}
+
 ALWAYS_INLINE vec scan_floats(const void *logits, sampling_dtype dtype, const uint32_t *allowed,
-                              vec *probe)
+                              struct probe *probe)
 {
     vec maxima = vec_splat(-INFINITY);
-    vec sum = *probe;
-    for (size_t i = 0; i < LANE_DEPTH; i += 4) {
-        vec a = load_allowed(logits, dtype, allowed, i);
-        vec b = load_allowed(logits, dtype, allowed, i + 1);
-        vec c = load_allowed(logits, dtype, allowed, i + 2);
-        vec d = load_allowed(logits, dtype, allowed, i + 3);
-        maxima = vec_max(maxima, vec_max(vec_max(a, b), vec_max(c, d)));
-        sum = vec_add(sum, vec_add(vec_add(a, b), vec_add(c, d)));
+    ROLLED
+    for (size_t group = 0; group < BLOCK / GROUP; group++) {
+        const char *at = (const char *)logits + group * GROUP * dtype_size(dtype);
+        const uint32_t *bits = allowed ? allowed + group * GROUP / 32 : NULL;
+        UNROLLED
+        for (size_t i = 0; i < 4; i += 2) {
+            vec a = vec_pinned(load_allowed(at, dtype, bits, i));
+            vec b = vec_pinned(load_allowed(at, dtype, bits, i + 1));
+            probe_add(probe, i, a);
+            probe_add(probe, i + 1, b);
+            maxima = vec_pinned(vec_max(maxima, vec_max(a, b)));
+        }
     }
-    *probe = sum;
     return maxima;
 }
 
 /* Read as integers, the greatest float is the signed maximum or, if all are negative, the unsigned
  * minimum. A NaN is the signed or the unsigned maximum. */
-ALWAYS_INLINE vec scan_halves(const void *logits, sampling_dtype dtype, vec *probe)
+ALWAYS_INLINE vec scan_halves(const void *logits, sampling_dtype dtype, struct probe *probe)
 {
-    const uint16_t *first = logits;
-    halves positive = halves_load(first);
+    halves positive = halves_load(logits);
     halves negative = positive;
     halves extreme = positive;
+    ROLLED
     for (size_t i = 0; i < BLOCK; i += 4 * LANES) {
         halves a = halves_load((const char *)logits + 2 * i);
         halves b = halves_load((const char *)logits + 2 * (i + 2 * LANES));
@@ -54,10 +66,12 @@ ALWAYS_INLINE vec scan_halves(const void *logits, sampling_dtype dtype, vec *pro
     halves_store(found[1], negative);
     halves_store(found[2], extreme);
     vec maxima = vec_splat(-INFINITY);
+    UNROLLED
     for (size_t half = 0; half < 2; half++) {
         vec highest = load_as(found[0], dtype, half);
         maxima = vec_max(maxima, vec_max(highest, load_as(found[1], dtype, half)));
-        *probe = vec_add(*probe, vec_add(highest, load_as(found[2], dtype, half)));
+        probe_add(probe, 0, highest);
+        probe_add(probe, 1, load_as(found[2], dtype, half));
     }
     return maxima;
 }
@@ -91,7 +105,7 @@ ALWAYS_INLINE bool scan_as(const struct blocks *blocks, sampling_dtype dtype, fl
                            float *block_maxima)
 {
     const struct blocks given = *blocks;
-    vec probe = vec_splat(0);
+    struct probe probe = {{vec_splat(0), vec_splat(0), vec_splat(0), vec_splat(0)}};
     for (size_t block = 0; block < given.count; block++) {
         const char *logits = (const char *)given.logits + block * BLOCK * dtype_size(dtype);
         uint32_t readable[BLOCK_WORDS];
@@ -108,7 +122,7 @@ ALWAYS_INLINE bool scan_as(const struct blocks *blocks, sampling_dtype dtype, fl
         vec_store(lane_maxima + block * LANES, maxima);
         block_maxima[block] = vec_max_across(maxima);
     }
-    return isnan(vec_sum_across(probe));
+    return isnan(vec_sum_across(vec_add(vec_add(probe.sums[0], probe.sums[1]), vec_add(probe.sums[2], probe.sums[3]))));
 }
 
 static bool scan(const struct blocks *blocks, float *lane_maxima, float *block_maxima)

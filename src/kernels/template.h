@@ -4,6 +4,8 @@
  */
 
 #define UNROLLED _Pragma("GCC unroll 4")
+/* Unrolled in full, a block's loads come out of order and defeat the prefetcher. */
+#define ROLLED _Pragma("GCC unroll 1")
 
 #include "kernels/compare.h"
 #include "kernels/scan.h"

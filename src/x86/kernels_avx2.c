@@ -77,6 +77,12 @@ ALWAYS_INLINE void vec_store(void *at, vec v)
     halves_store(at, vec_bits(v));
 }
 
+ALWAYS_INLINE vec vec_pinned(vec v)
+{
+    __asm__("" : "+x"(v.low), "+x"(v.high));
+    return v;
+}
+
 ALWAYS_INLINE vec vec_load_f16(const void *at)
 {
     return (vec){_mm256_cvtph_ps(_mm_loadu_si128(at)),

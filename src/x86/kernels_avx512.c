@@ -39,6 +39,12 @@ ALWAYS_INLINE halves halves_max_unsigned(halves a, halves b) { return _mm512_max
 ALWAYS_INLINE halves halves_min_unsigned(halves a, halves b) { return _mm512_min_epu16(a, b); }
 /* clang-format on */
 
+ALWAYS_INLINE vec vec_pinned(vec v)
+{
+    __asm__("" : "+v"(v));
+    return v;
+}
+
 ALWAYS_INLINE vec vec_load_bf16(const void *at)
 {
     return as_floats(_mm512_slli_epi32(_mm512_cvtepu16_epi32(_mm256_loadu_si256(at)), 16));
