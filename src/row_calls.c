@@ -1,9 +1,10 @@
 /* The calls that take a row and no sampler. */
 #include "float_mode.h"
+#include "survivors/softmax.h"
 #include "workspace.h"
 
-static sampling_status open_row(sampling_workspace *work, const struct row *row, double temperature,
-                                struct survivors *survivors)
+static sampling_status open_view(sampling_workspace *work, const struct row *row,
+                                 double temperature)
 {
     if (!work)
         return SAMPLING_INVALID_ARGUMENT;
@@ -11,7 +12,13 @@ static sampling_status open_row(sampling_workspace *work, const struct row *row,
         return REFUSE(&work->error, "temperature must be finite and at least 0, not %g",
                       temperature);
     TRY(workspace_check_row(work, row, row->n_logits, &work->error));
-    TRY(view_open(&work->view, row, row->n_logits, &work->error));
+    return view_open(&work->view, row, row->n_logits, &work->error);
+}
+
+static sampling_status open_row(sampling_workspace *work, const struct row *row, double temperature,
+                                struct survivors *survivors)
+{
+    TRY(open_view(work, row, temperature));
     view_scan(&work->view);
     TRY(survivors_open(survivors, &work->view, &work->error));
     survivors_temper(survivors, temperature);
@@ -43,12 +50,9 @@ sampling_status sampling_argmax(sampling_workspace *work, const void *logits, sa
 }
 
 NOT_INLINED sampling_status write_row(sampling_workspace *work, const struct row *row,
-                                      double temperature,
-                                      void (*write)(struct survivors *, float *), float *out,
-                                      size_t n_out)
+                                      double temperature, bool as_logs, float *out, size_t n_out)
 {
-    struct survivors survivors;
-    TRY(open_row(work, row, temperature, &survivors));
+    TRY(open_view(work, row, temperature));
     if (n_out < row->n_logits)
         return FAIL(&work->error, SAMPLING_SHORT_BUFFER,
                     "the row has %zu logits, but the output holds %zu", row->n_logits, n_out);
@@ -58,23 +62,27 @@ NOT_INLINED sampling_status write_row(sampling_workspace *work, const struct row
     if (from < to + row->n_logits * sizeof *out &&
         to < from + row->n_logits * dtype_size(row->dtype))
         return REFUSE(&work->error, "the output overlaps the row");
-    write(&survivors, out);
+    if (!as_logs && softmax_unscanned(&work->view, temperature, out))
+        return SAMPLING_OK;
+    struct survivors survivors;
+    TRY(open_row(work, row, temperature, &survivors));
+    (as_logs ? survivors_write_logprobs : survivors_write_probabilities)(&survivors, out);
     return SAMPLING_OK;
 }
 
 sampling_status sampling_softmax(sampling_workspace *work, const void *logits, sampling_dtype dtype,
                                  size_t n_logits, double temperature, float *probs, size_t n_probs)
 {
-    RETURN_IN_DEFAULT_FLOAT_MODE(write_row(work, &ROW_OF(logits, dtype, n_logits), temperature,
-                                           survivors_write_probabilities, probs, n_probs));
+    RETURN_IN_DEFAULT_FLOAT_MODE(
+        write_row(work, &ROW_OF(logits, dtype, n_logits), temperature, false, probs, n_probs));
 }
 
 sampling_status sampling_log_softmax(sampling_workspace *work, const void *logits,
                                      sampling_dtype dtype, size_t n_logits, double temperature,
                                      float *logprobs, size_t n_logprobs)
 {
-    RETURN_IN_DEFAULT_FLOAT_MODE(write_row(work, &ROW_OF(logits, dtype, n_logits), temperature,
-                                           survivors_write_logprobs, logprobs, n_logprobs));
+    RETURN_IN_DEFAULT_FLOAT_MODE(
+        write_row(work, &ROW_OF(logits, dtype, n_logits), temperature, true, logprobs, n_logprobs));
 }
 
 NOT_INLINED sampling_status row_log_sum_exp(sampling_workspace *work, const struct row *row,

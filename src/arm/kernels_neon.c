@@ -33,7 +33,6 @@ ALWAYS_INLINE mask vec_at_least(vec x, vec y) { return EACH(mask, vcgeq_f32, x, 
 ALWAYS_INLINE mask vec_greater(vec x, vec y) { return EACH(mask, vcgtq_f32, x, y); }
 ALWAYS_INLINE mask vec_equal(vec x, vec y) { return EACH(mask, vceqq_f32, x, y); }
 ALWAYS_INLINE mask mask_and(mask x, mask y) { return EACH(mask, vandq_u32, x, y); }
-ALWAYS_INLINE bool mask_any(mask m) { return vmaxvq_u32((m.a | m.b) | (m.c | m.d)) != 0; }
 
 ALWAYS_INLINE halves halves_max_unsigned(halves x, halves y) { return EACH(halves, vmaxq_u16, x, y); }
 ALWAYS_INLINE halves halves_min_unsigned(halves x, halves y) { return EACH(halves, vminq_u16, x, y); }
@@ -136,10 +135,33 @@ ALWAYS_INLINE vec vec_add_bits(vec x, vec y)
     return EACH(vec, add_four_bits, x, y);
 }
 
-ALWAYS_INLINE vec vec_shift_left_20(vec v)
+ALWAYS_INLINE float32x4_t count_four(float32x4_t counts, uint32x4_t m)
 {
-    return (vec){as_floats(as_bits(v.a) << 20), as_floats(as_bits(v.b) << 20),
-                 as_floats(as_bits(v.c) << 20), as_floats(as_bits(v.d) << 20)};
+    return as_floats(as_bits(counts) - m);
+}
+
+ALWAYS_INLINE vec vec_count(vec counts, mask m)
+{
+    return EACH(vec, count_four, counts, m);
+}
+
+ALWAYS_INLINE vec vec_from_counts(vec n)
+{
+    return (vec){vcvtq_f32_u32(as_bits(n.a)), vcvtq_f32_u32(as_bits(n.b)),
+                 vcvtq_f32_u32(as_bits(n.c)), vcvtq_f32_u32(as_bits(n.d))};
+}
+
+ALWAYS_INLINE uint32_t vec_or_across(vec v)
+{
+    uint32x4_t four = (as_bits(v.a) | as_bits(v.b)) | (as_bits(v.c) | as_bits(v.d));
+    uint64_t two = vget_lane_u64(vreinterpret_u64_u32(vget_low_u32(four) | vget_high_u32(four)), 0);
+    return (uint32_t)(two | two >> 32);
+}
+
+ALWAYS_INLINE vec vec_shift_left(vec v, int n)
+{
+    return (vec){as_floats(as_bits(v.a) << n), as_floats(as_bits(v.b) << n),
+                 as_floats(as_bits(v.c) << n), as_floats(as_bits(v.d) << n)};
 }
 
 /* The table lookup goes by bytes, so an index becomes the numbers of its entry's four. */
@@ -147,6 +169,11 @@ ALWAYS_INLINE float32x4_t lookup_four(uint8x16x2_t table, float32x4_t indices)
 {
     uint32x4_t bytes = vmlaq_n_u32(vdupq_n_u32(0x03020100), as_bits(indices) & 7, 0x04040404);
     return vreinterpretq_f32_u8(vqtbl2q_u8(table, vreinterpretq_u8_u32(bytes)));
+}
+
+ALWAYS_INLINE vec vec_add_bits_where(mask m, vec a, vec b)
+{
+    return vec_add_bits(a, vec_keep(m, b));
 }
 
 ALWAYS_INLINE vec vec_lookup(const uint32_t table[8], vec indices)

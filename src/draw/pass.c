@@ -125,7 +125,7 @@ void pass_restore_edited(struct pass *pass)
 void pass_restore_raw(struct pass *pass)
 {
     struct view *view = pass->view;
-    if (!view->altered && !view->masked && !view->edited)
+    if (!view->altered && !view->allowed && view->logits == pass->row.logits)
         return;
     (void)view_open(view, &pass->row, view->n_vocab, &pass->sampler->error);
     view_scan(view);

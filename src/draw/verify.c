@@ -19,11 +19,9 @@ struct proposal {
 static void sum_dense_proposal(struct proposal *proposal, const struct view *view)
 {
     size_t whole = view->n_vocab / GROUP * GROUP;
-    for (size_t start = 0; start < whole; start += BLOCK) {
-        size_t n = min_size(BLOCK, whole - start);
-        struct moments moments = view->kernels->moments(proposal->probs + start, n, 0, 0);
-        proposal->sum += moments.count == (float)n ? moments.sum : NAN;
-    }
+    struct moments totals = {0};
+    view->kernels->add_moments(proposal->probs, whole, 0, 0, &totals);
+    proposal->sum = totals.count == whole ? totals.sum : NAN;
     for (size_t id = whole; id < view->n_vocab; id++)
         proposal->sum += proposal->probs[id] >= 0 ? proposal->probs[id] : NAN;
     proposal->of_token = proposal->probs[proposal->token];

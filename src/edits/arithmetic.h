@@ -2,13 +2,7 @@
 #ifndef SAMPLING_ARITHMETIC_H
 #define SAMPLING_ARITHMETIC_H
 
-#include <float.h>
-#include <math.h>
-
-static inline float saturate(float before, float after)
-{
-    return isinf(after) && !isinf(before) ? copysignf(FLT_MAX, after) : after;
-}
+#include "kernels/kernels.h"
 
 static inline float add_bias(float logit, float bias)
 {

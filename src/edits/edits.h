@@ -29,10 +29,9 @@ INTERNAL int32_t forced_token(const struct settings *settings, const struct hist
 
 static inline void edit_bias(struct view *view, int32_t id, float bias)
 {
-    view_begin_edits(view);
     float logit = view_get(view, id);
     if (logit != -INFINITY)
-        view_replace(view, id, add_bias(logit, bias));
+        view_replace(view, &id, 1, &(float){add_bias(logit, bias)});
 }
 
 static inline void edit_ban(struct view *view, int32_t id)

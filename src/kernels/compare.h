@@ -1,8 +1,9 @@
 /* Kernels that compare, count and pack. */
 
-ALWAYS_INLINE unsigned bits_between(vec values, vec low, vec high)
+ALWAYS_INLINE mask between(vec values, vec low, vec high)
 {
-    return mask_bits(mask_and(vec_at_least(values, low), vec_at_least(high, values)));
+    values = vec_pinned(values);
+    return mask_and(vec_at_least(values, low), vec_at_least(high, values));
 }
 
 static float maximum(const float *values, size_t n)
@@ -13,99 +14,139 @@ static float maximum(const float *values, size_t n)
     return vec_max_across(maxima);
 }
 
-static size_t match(const float *values, size_t n, float low, float high, uint32_t *bits)
+static void match(const float *values, size_t n, float low, float high, uint32_t *bits)
 {
     vec lows = vec_splat(low), highs = vec_splat(high);
-    size_t count = 0;
-    for (size_t i = 0; i < n; i += 2 * LANES) {
-        uint32_t word = bits_between(vec_load(values + i), lows, highs) |
-                        bits_between(vec_load(values + i + LANES), lows, highs) << LANES;
-        bits[i / 32] = word;
-        count += count_bits(word);
-    }
-    return count;
+    for (size_t i = 0; i < n; i += 2 * LANES)
+        bits[i / 32] = mask_bits(between(vec_load(values + i), lows, highs)) |
+                       mask_bits(between(vec_load(values + i + LANES), lows, highs)) << LANES;
 }
 
-/* Finding the groups with a hit before packing any keeps both loops free of unpredictable branches.
- */
+/* A bit for each of up to 32 vectors that has a value reaching `lows`. The bits gather lane by
+ * lane, because moving each comparison to a general register would take longer than the load. */
+ALWAYS_INLINE uint32_t find_32_hits(const float *values, size_t n_vectors, vec lows)
+{
+    vec hits[4] = {vec_splat(0), vec_splat(0), vec_splat(0), vec_splat(0)};
+    vec bit = vec_splat_bits(1);
+    ROLLED
+    for (size_t i = 0; i < n_vectors; i += 4, bit = vec_shift_left(bit, 4)) {
+        UNROLLED
+        for (size_t j = 0; j < 4; j++)
+            hits[j] = vec_add_bits_where(vec_at_least(vec_load(values + (i + j) * LANES), lows),
+                                         hits[j], bit);
+    }
+    vec even = vec_add_bits(hits[0], vec_shift_left(hits[2], 2));
+    vec odd = vec_add_bits(hits[1], vec_shift_left(hits[3], 2));
+    return vec_or_across(vec_add_bits(even, vec_shift_left(odd, 1)));
+}
+
+ALWAYS_INLINE uint64_t find_hits(const float *values, size_t n, float low)
+{
+    uint64_t hits = find_32_hits(values, min_size(n / LANES, 32), vec_splat(low));
+    if (n > BLOCK / 2)
+        hits |= (uint64_t)find_32_hits(values + BLOCK / 2, n / LANES - 32, vec_splat(low)) << 32;
+    return hits;
+}
+
 static size_t collect(const float *values, size_t n, float low, int32_t first, float *out_values,
                       int32_t *out_positions)
 {
-    static const int32_t lane_numbers[LANES] = {0, 1, 2,  3,  4,  5,  6,  7,
-                                                8, 9, 10, 11, 12, 13, 14, 15};
-    enum {
-        PAIR = 2 * LANES
-    };
+    static const int32_t lanes[LANES] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
     vec lows = vec_splat(low);
-    uint32_t hits[BLOCK / PAIR];
-    size_t n_hits = 0;
-    UNROLLED
-    for (uint32_t i = 0; i < n; i += PAIR) {
-        hits[n_hits] = i;
-        n_hits += mask_any(
-            vec_at_least(vec_max(vec_load(values + i), vec_load(values + i + LANES)), lows));
+    uint64_t hits = find_hits(values, n, low);
+    size_t n_packed = 0;
+    for (; hits; hits &= hits - 1) {
+        uint32_t at = lowest_bit(hits) * LANES;
+        vec found = vec_load(values + at);
+        unsigned bits = mask_bits(vec_at_least(found, lows));
+        vec_pack(out_values + n_packed, bits, found);
+        if (out_positions)
+            vec_pack(out_positions + n_packed, bits,
+                     vec_add_bits(vec_load(lanes), vec_splat_bits((uint32_t)first + at)));
+        n_packed += count_bits(bits);
     }
-    size_t count = 0;
-    for (size_t hit = 0; hit < n_hits; hit++) {
-        UNROLLED
-        for (uint32_t lane = 0; lane < PAIR; lane += LANES) {
-            uint32_t at = hits[hit] + lane;
-            vec found = vec_load(values + at);
-            unsigned bits = mask_bits(vec_at_least(found, lows));
-            vec positions =
-                vec_add_bits(vec_load(lane_numbers), vec_splat_bits((uint32_t)first + at));
-            vec_pack(out_values + count, bits, found);
-            vec_pack(out_positions + count, bits, positions);
-            count += count_bits(bits);
-        }
-    }
-    return count;
+    return n_packed;
 }
 
 static size_t filter(const float *keys, const void *payloads, size_t n, float low, float high,
                      float *out_keys, void *out_payloads)
 {
     vec lows = vec_splat(low), highs = vec_splat(high);
-    size_t count = 0;
+    size_t n_packed = 0;
     for (size_t i = 0; i < n; i += LANES) {
         vec found = vec_load(keys + i);
-        unsigned bits = bits_between(found, lows, highs);
-        vec_pack(out_keys + count, bits, found);
+        unsigned bits = mask_bits(between(found, lows, highs));
+        vec_pack(out_keys + n_packed, bits, found);
         if (payloads)
-            vec_pack((float *)out_payloads + count, bits, vec_load((const float *)payloads + i));
-        count += count_bits(bits);
+            vec_pack((float *)out_payloads + n_packed, bits, vec_load((const float *)payloads + i));
+        n_packed += count_bits(bits);
     }
-    return count;
+    return n_packed;
 }
 
-static struct tally tally(const float *keys, const float *weights, size_t n, float pivot)
+ALWAYS_INLINE size_t sum_counts(vec counts)
 {
-    vec pivots = vec_splat(pivot);
-    struct tally total = {0, 0};
+    return (size_t)(int32_t)vec_sum_across(vec_from_counts(counts));
+}
+
+ALWAYS_INLINE struct tally tally_as(const float *keys, const float *weights, size_t n, float pivot)
+{
+    vec pivots = vec_splat(pivot), zero = vec_splat(0);
+    vec n_above = zero, n_reaching = zero;
+    struct tally total = {0};
     for (size_t start = 0; start < n; start += BLOCK) {
-        vec above = vec_splat(0), equal = above;
-        for (size_t i = start; i < min_size(n, start + BLOCK); i += LANES) {
+        vec above = zero, reaching = zero;
+        for (size_t i = start, end = min_size(n, start + BLOCK); i < end; i += LANES) {
             vec found = vec_load(keys + i);
-            vec weight = weights ? vec_load(weights + i) : vec_splat(1);
-            above = vec_add(above, vec_keep(vec_greater(found, pivots), weight));
-            equal = vec_add(equal, vec_keep(vec_equal(found, pivots), weight));
+            mask is_above = vec_greater(found, pivots), reaches = vec_at_least(found, pivots);
+            n_above = vec_count(n_above, is_above);
+            n_reaching = vec_count(n_reaching, reaches);
+            if (weights) {
+                above = vec_add(above, vec_keep(is_above, vec_load(weights + i)));
+                reaching = vec_add(reaching, vec_keep(reaches, vec_load(weights + i)));
+            }
         }
-        total.above += vec_sum_across(above);
-        total.equal += vec_sum_across(equal);
+        total.above += weights ? vec_sum_across(above) : 0;
+        total.reaching += weights ? vec_sum_across(reaching) : 0;
+    }
+    total.n_above = sum_counts(n_above);
+    total.n_reaching = sum_counts(n_reaching);
+    if (!weights) {
+        total.above = (double)total.n_above;
+        total.reaching = (double)total.n_reaching;
     }
     return total;
 }
 
-static void count_greater(const float *values, size_t n, float *counts)
+static struct tally tally(const float *keys, const float *weights, size_t n, float pivot)
 {
-    vec one = vec_splat(1);
+    return weights ? tally_as(keys, weights, n, pivot) : tally_as(keys, NULL, n, pivot);
+}
+
+static size_t count(const float *values, size_t n, float low, float high)
+{
+    vec lows = vec_splat(low), highs = vec_splat(high);
+    vec counts[2] = {vec_splat(0), vec_splat(0)};
+    for (size_t i = 0; i < n; i += 2 * LANES) {
+        UNROLLED
+        for (size_t j = 0; j < 2; j++)
+            counts[j] =
+                vec_count(counts[j], between(vec_load(values + i + j * LANES), lows, highs));
+    }
+    return sum_counts(vec_add_bits(counts[0], counts[1]));
+}
+
+static void count_greater(const float *values, size_t n, int32_t *counts)
+{
     for (size_t i = 0; i < n; i += LANES) {
         vec own = vec_load(values + i);
-        vec even = vec_splat(0), odd = even;
-        for (size_t j = 0; j < n; j += 2) {
-            even = vec_add(even, vec_keep(vec_greater(vec_splat(values[j]), own), one));
-            odd = vec_add(odd, vec_keep(vec_greater(vec_splat(values[j + 1]), own), one));
+        vec greater[4] = {vec_splat(0), vec_splat(0), vec_splat(0), vec_splat(0)};
+        for (size_t other = 0; other < n; other += 4) {
+            UNROLLED
+            for (size_t j = 0; j < 4; j++)
+                greater[j] = vec_count(greater[j], vec_greater(vec_splat(values[other + j]), own));
         }
-        vec_store(counts + i, vec_add(even, odd));
+        vec_store(counts + i, vec_add_bits(vec_add_bits(greater[0], greater[1]),
+                                           vec_add_bits(greater[2], greater[3])));
     }
 }

@@ -22,13 +22,13 @@ enum {
     BLOCK_WORDS = BLOCK / 32, /* of a bitmap */
 };
 
-/* Consecutive whole blocks of a row. Either bitmap may be NULL. */
+/* Consecutive whole blocks of a row. */
 struct blocks {
     const void *logits;
     sampling_dtype dtype;
     size_t count;
-    const uint32_t *allowed;
-    const uint32_t *edited;
+    const uint32_t *readable; /* a bit for each logit that counts; NULL if all do */
+    bool adds_to_maxima;      /* the lane maxima hold those of other tokens already */
 };
 
 /* The weight of a logit z is 2^(z * scale - offset), or 0 below `floor`. The offset is whole and
@@ -37,6 +37,8 @@ struct weighing {
     float scale;
     float offset;
     float floor;
+    bool is_cut; /* else `floor` only ends the range, and a sum may count what is below it as 2^-100
+                  */
 };
 
 /* Weights end here, so that no product or quotient of them is denormal. */
@@ -52,28 +54,29 @@ struct rescaling {
     float floor;
 };
 
+struct penalties {
+    float repetition, frequency, presence;
+    bool repetition_counts_prompt, frequency_counts_prompt;
+};
+
 struct weight_sums {
-    float mass;
-    float other;
+    double mass, other;
 };
 
 struct moments {
-    float count;
-    float sum;
-    float sum_of_squares;
+    size_t count;
+    double sum, sum_of_squares;
 };
 
 struct tally {
-    double above;
-    double equal;
+    size_t n_above, n_reaching;
+    double above, reaching;
 };
 
 struct kernels {
     sampling_isa isa;
 
-    /* Writes the 16 lane maxima and the maximum of each block, over the allowed logits. Edited ones
-     * are skipped, and the lane maxima must then already hold the maxima of their replacements.
-     * Returns true if it met a NaN. */
+    /* Writes the 16 lane maxima and the maximum of each block. True if it met a NaN. */
     bool (*scan)(const struct blocks *blocks, float *lane_maxima, float *block_maxima);
 
     /* Widens n logits, putting -inf where `allowed` (which may be NULL) has no bit. */
@@ -83,11 +86,12 @@ struct kernels {
     /* Needs padding to LANES only, as do `filter`, `tally` and `count_greater`. */
     float (*maximum)(const float *values, size_t n);
 
-    /* Sets a bit for each value from low to high, and counts them. */
-    size_t (*match)(const float *values, size_t n, float low, float high, uint32_t *bits);
+    /* Counts the values from low to high, or sets a bit for each. */
+    size_t (*count)(const float *values, size_t n, float low, float high);
+    void (*match)(const float *values, size_t n, float low, float high, uint32_t *bits);
 
-    /* Packs the values of at most a block that reach `low`, with their positions from `first`. May
-     * write a vector past the result, as may `filter`. */
+    /* Packs the values of at most a block that reach `low`, with their positions from `first` if
+     * wanted. May write a vector past the result, as may `filter`. */
     size_t (*collect)(const float *values, size_t n, float low, int32_t first, float *out_values,
                       int32_t *out_positions);
 
@@ -95,33 +99,50 @@ struct kernels {
     size_t (*filter)(const float *keys, const void *payloads, size_t n, float low, float high,
                      float *out_keys, void *out_payloads);
 
-    /* The weights (1 each if NULL) of the keys above the pivot and equal to it. */
+    /* Counts and weighs (1 each if NULL) the keys that pass the pivot, and that reach it. */
     struct tally (*tally)(const float *keys, const float *weights, size_t n, float pivot);
 
     /* For each value, how many of the n are greater. */
-    void (*count_greater)(const float *values, size_t n, float *counts);
+    void (*count_greater)(const float *values, size_t n, int32_t *counts);
 
-    /* These four sum the weights of at most a block, to the same bits. `weigh` also writes them,
-     * and their 16 lane sums. `other` is the mass from `split` up, or the sum of weight * (z -
-     * top). */
-    float (*mass)(const float *logits, size_t n, const struct weighing *weighing);
+    /* Each `add_` kernel sums a block in float32 and adds that to float64 totals, so a run of
+     * blocks gives the same bits as its blocks one by one. These three agree on the mass. `other`
+     * is the mass from `split` up, or the sum of weight * (z - top). */
+    void (*add_mass)(const float *logits, size_t n, const struct weighing *weighing,
+                     struct weight_sums *totals);
+    void (*add_split_mass)(const float *logits, size_t n, const struct weighing *weighing,
+                           float split, struct weight_sums *totals);
+    void (*add_mass_and_drop)(const float *logits, size_t n, const struct weighing *weighing,
+                              float top, struct weight_sums *totals);
+
+    /* Of z - center, over the values that reach `low`. */
+    void (*add_moments)(const float *values, size_t n, float low, float center,
+                        struct moments *totals);
+
+    /* Writes the weights of at most a block and their 16 lane sums, and returns their mass. */
     float (*weigh)(const float *logits, size_t n, const struct weighing *weighing, float *weights,
                    float *lane_sums);
-    struct weight_sums (*split_mass)(const float *logits, size_t n, const struct weighing *weighing,
-                                     float split);
-    struct weight_sums (*mass_and_drop)(const float *logits, size_t n,
-                                        const struct weighing *weighing, float top);
+
+    /* For a row that has not been scanned, with a guess for an offset. It writes 2^-100 instead of
+     * 0. `other` is the greatest logit so far, and a NaN shows in the mass. */
+    void (*weigh_unscanned)(const void *logits, sampling_dtype dtype, size_t n,
+                            const struct weighing *weighing, float *weights,
+                            struct weight_sums *totals);
 
     /* The mass of each run of 16 logits. */
     void (*vector_masses)(const float *logits, size_t n_vectors, const struct weighing *weighing,
                           float *masses);
 
-    /* Of z - center, over the values of at most a block that reach `low`. */
-    struct moments (*moments)(const float *values, size_t n, float low, float center);
-
     /* These take any n, and work in place too. */
     void (*rescale)(const float *logits, size_t n, const struct rescaling *rescaling, float *out);
-    void (*multiply)(float *values, size_t n, float factor);
+    void (*penalise)(float *logits, const int32_t *in_prompt, const int32_t *in_output, size_t n,
+                     const struct penalties *penalties);
+
+    /* Minus the magnitude of what `rescale` gives. */
+    void (*nearness)(float *logits, size_t n, const struct rescaling *rescaling);
+
+    /* Values below `least` become 0. It runs backwards, since the end was written last. */
+    void (*multiply)(float *values, size_t n, float factor, float least);
 };
 
 extern const struct kernels sampling_kernels_scalar;
@@ -170,6 +191,13 @@ ALWAYS_INLINE float load_logit(const void *at, sampling_dtype dtype)
     return dtype == SAMPLING_F16 ? widen_f16(half) : bits_float((uint32_t)half << 16);
 }
 
+/* Keeps the result of an edit finite if its logit was. */
+static inline float saturate(float before, float after)
+{
+    float limit = fabsf(before) > FLT_MAX ? INFINITY : FLT_MAX;
+    return fabsf(after) > limit ? copysignf(limit, after) : after;
+}
+
 /* One element of the `rescale` kernel. A finite logit stays finite, and +inf at the top gives 0. */
 ALWAYS_INLINE float rescale_logit(float logit, const struct rescaling *rescaling)
 {
@@ -177,6 +205,30 @@ ALWAYS_INLINE float rescale_logit(float logit, const struct rescaling *rescaling
     float scaled = (float)(drop * rescaling->factor - rescaling->offset);
     float finite = scaled < -FLT_MAX ? -FLT_MAX : scaled;
     return logit >= rescaling->floor ? finite : -INFINITY;
+}
+
+/* Of a block, by its bitmap. */
+enum coverage {
+    COVERS_NONE,
+    COVERS_SOME,
+    COVERS_ALL
+};
+
+ALWAYS_INLINE enum coverage coverage_of(const uint32_t *bits)
+{
+    /* In general registers, which leaves the vector units to the logits and settles the branch
+     * early. */
+    uint64_t any = 0, all = UINT64_MAX;
+    _Pragma("GCC unroll 16") for (size_t i = 0; i < BLOCK_WORDS; i += 2)
+    {
+        uint64_t word;
+        memcpy(&word, bits + i, sizeof word);
+        any |= word;
+        all &= word;
+    }
+    if (!any)
+        return COVERS_NONE;
+    return all == UINT64_MAX ? COVERS_ALL : COVERS_SOME;
 }
 
 static inline unsigned count_bits(uint32_t bits)

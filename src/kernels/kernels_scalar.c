@@ -35,14 +35,16 @@ static inline vec vec_add(vec a, vec b) { RETURN_LANES(vec, lane, a.lane[i] + b.
 static inline vec vec_sub(vec a, vec b) { RETURN_LANES(vec, lane, a.lane[i] - b.lane[i]); }
 static inline vec vec_mul(vec a, vec b) { RETURN_LANES(vec, lane, a.lane[i] * b.lane[i]); }
 static inline vec vec_add_bits(vec a, vec b) { RETURN_LANES(vec, bits, a.bits[i] + b.bits[i]); }
-static inline vec vec_shift_left_20(vec v) { RETURN_LANES(vec, bits, v.bits[i] << 20); }
+static inline vec vec_shift_left(vec v, int n) { RETURN_LANES(vec, bits, v.bits[i] << n); }
 static inline vec vec_keep(mask m, vec v) { RETURN_LANES(vec, bits, m >> i & 1 ? v.bits[i] : 0); }
+
+static inline vec vec_count(vec n, mask m) { RETURN_LANES(vec, bits, n.bits[i] + (m >> i & 1)); }
+static inline vec vec_from_counts(vec n) { RETURN_LANES(vec, lane, (float)n.bits[i]); }
 
 static inline mask vec_at_least(vec a, vec b) { RETURN_MASK(a.lane[i] >= b.lane[i]); }
 static inline mask vec_greater(vec a, vec b) { RETURN_MASK(a.lane[i] > b.lane[i]); }
 static inline mask vec_equal(vec a, vec b) { RETURN_MASK(a.lane[i] == b.lane[i]); }
 static inline mask mask_and(mask a, mask b) { return a & b; }
-static inline bool mask_any(mask m) { return m != 0; }
 static inline unsigned mask_bits(mask m) { return m; }
 
 static inline halves halves_load(const void *at) { halves h; memcpy(&h, at, sizeof h); return h; }
@@ -71,10 +73,15 @@ static inline vec vec_fma(vec a, vec b, vec c)
     RETURN_LANES(vec, lane, fmaf(a.lane[i], b.lane[i], c.lane[i]));
 }
 
-/* Sets may differ on NaN and on the sign of zero. */
+/* A NaN in b comes through. Sets may differ on one in a, and on the sign of zero. */
 static inline vec vec_max(vec a, vec b)
 {
     RETURN_LANES(vec, lane, a.lane[i] > b.lane[i] ? a.lane[i] : b.lane[i]);
+}
+
+static inline vec vec_add_bits_where(mask m, vec a, vec b)
+{
+    return vec_add_bits(a, vec_keep(m, b));
 }
 
 static inline vec vec_lookup(const uint32_t table[8], vec indices)
@@ -102,6 +109,14 @@ static inline float vec_max_across(vec v)
     for (size_t i = 1; i < LANES; i++)
         highest = v.lane[i] > highest ? v.lane[i] : highest;
     return highest;
+}
+
+static inline uint32_t vec_or_across(vec v)
+{
+    uint32_t bits = 0;
+    for (size_t i = 0; i < LANES; i++)
+        bits |= v.bits[i];
+    return bits;
 }
 
 /* Adds the upper half to the lower until one lane is left. */

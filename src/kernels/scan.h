@@ -76,31 +76,6 @@ ALWAYS_INLINE vec scan_halves(const void *logits, sampling_dtype dtype, struct p
     return maxima;
 }
 
-enum coverage {
-    COVERS_NONE,
-    COVERS_SOME,
-    COVERS_ALL
-};
-
-ALWAYS_INLINE enum coverage find_readable(const struct blocks *blocks, size_t block,
-                                          uint32_t *restrict readable)
-{
-    const uint32_t *allowed = blocks->allowed, *edited = blocks->edited;
-    if (!allowed && !edited)
-        return COVERS_ALL;
-    size_t first = block * BLOCK_WORDS;
-    for (size_t i = 0; i < BLOCK_WORDS; i++)
-        readable[i] = (allowed ? allowed[first + i] : ~0U) & ~(edited ? edited[first + i] : 0);
-    uint32_t any = 0, all = ~0U;
-    for (size_t i = 0; i < BLOCK_WORDS; i++) {
-        any |= readable[i];
-        all &= readable[i];
-    }
-    if (!any)
-        return COVERS_NONE;
-    return all == ~0U ? COVERS_ALL : COVERS_SOME;
-}
-
 ALWAYS_INLINE bool scan_as(const struct blocks *blocks, sampling_dtype dtype, float *lane_maxima,
                            float *block_maxima)
 {
@@ -108,8 +83,8 @@ ALWAYS_INLINE bool scan_as(const struct blocks *blocks, sampling_dtype dtype, fl
     struct probe probe = {{vec_splat(0), vec_splat(0), vec_splat(0), vec_splat(0)}};
     for (size_t block = 0; block < given.count; block++) {
         const char *logits = (const char *)given.logits + block * BLOCK * dtype_size(dtype);
-        uint32_t readable[BLOCK_WORDS];
-        enum coverage coverage = find_readable(&given, block, readable);
+        const uint32_t *readable = given.readable ? given.readable + block * BLOCK_WORDS : NULL;
+        enum coverage coverage = readable ? coverage_of(readable) : COVERS_ALL;
         vec maxima = vec_splat(-INFINITY);
         if (coverage == COVERS_SOME)
             maxima = scan_floats(logits, dtype, readable, &probe);
@@ -117,12 +92,13 @@ ALWAYS_INLINE bool scan_as(const struct blocks *blocks, sampling_dtype dtype, fl
             maxima = scan_floats(logits, dtype, NULL, &probe);
         else if (coverage == COVERS_ALL)
             maxima = scan_halves(logits, dtype, &probe);
-        if (given.edited)
+        if (given.adds_to_maxima)
             maxima = vec_max(maxima, vec_load(lane_maxima + block * LANES));
         vec_store(lane_maxima + block * LANES, maxima);
         block_maxima[block] = vec_max_across(maxima);
     }
-    return isnan(vec_sum_across(vec_add(vec_add(probe.sums[0], probe.sums[1]), vec_add(probe.sums[2], probe.sums[3]))));
+    return isnan(vec_sum_across(
+        vec_add(vec_add(probe.sums[0], probe.sums[1]), vec_add(probe.sums[2], probe.sums[3]))));
 }
 
 static bool scan(const struct blocks *blocks, float *lane_maxima, float *block_maxima)
@@ -137,10 +113,12 @@ static bool scan(const struct blocks *blocks, float *lane_maxima, float *block_m
 ALWAYS_INLINE void widen_as(const void *logits, sampling_dtype dtype, size_t n,
                             const uint32_t *allowed, float *out)
 {
-    for (size_t i = 0; i < n / LANES; i += GROUP / LANES) {
+    for (size_t start = 0; start < n; start += GROUP) {
+        const char *at = (const char *)logits + start * dtype_size(dtype);
+        const uint32_t *bits = allowed ? allowed + start / 32 : NULL;
         UNROLLED
-        for (size_t j = 0; j < GROUP / LANES; j++)
-            vec_store(out + (i + j) * LANES, load_allowed(logits, dtype, allowed, i + j));
+        for (size_t i = 0; i < GROUP / LANES; i++)
+            vec_store(out + start + i * LANES, load_allowed(at, dtype, bits, i));
     }
 }
 

@@ -8,6 +8,7 @@
 #define ROLLED _Pragma("GCC unroll 1")
 
 #include "kernels/compare.h"
+#include "kernels/elementwise.h"
 #include "kernels/scan.h"
 #include "kernels/weigh.h"
 
@@ -20,13 +21,17 @@ const struct kernels KERNELS = {
     .collect = collect,
     .filter = filter,
     .tally = tally,
+    .count = count,
     .count_greater = count_greater,
-    .mass = mass,
+    .add_mass = add_mass,
     .weigh = weigh,
-    .split_mass = split_mass,
-    .mass_and_drop = mass_and_drop,
+    .add_split_mass = add_split_mass,
+    .add_mass_and_drop = add_mass_and_drop,
+    .weigh_unscanned = weigh_unscanned,
     .vector_masses = vector_masses,
-    .moments = moments,
+    .add_moments = add_moments,
     .rescale = rescale,
+    .penalise = penalise,
+    .nearness = nearness,
     .multiply = multiply,
 };

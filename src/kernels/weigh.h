@@ -2,8 +2,7 @@
 
 /* A weight is `power` * `fraction`, left apart so that a sum can fuse the product. */
 struct exponential {
-    vec power;
-    vec fraction;
+    vec power, fraction;
 };
 
 /*
@@ -11,7 +10,8 @@ struct exponential {
  * leaves k in the low bits, where three index a table and the rest become the exponent. SLEEF's own
  * is more than twice as slow through its call; the tests compare the two on the whole domain.
  */
-ALWAYS_INLINE struct exponential exponential(vec logits, const struct weighing *weighing)
+ALWAYS_INLINE struct exponential exponential(vec logits, const struct weighing *weighing,
+                                             bool zeroes)
 {
     /* The bits of 2^(k/8), less the k << 20 that comes back with the exponent. */
     static const uint32_t eighths[8] = {0x3F800000, 0x3F7B95C2, 0x3F7837F0, 0x3F75FED7,
@@ -19,76 +19,150 @@ ALWAYS_INLINE struct exponential exponential(vec logits, const struct weighing *
     vec scale = vec_splat(weighing->scale), floors = vec_splat(weighing->floor);
     vec rounder = vec_splat(0x1.8p20F - weighing->offset);
 
-    vec clamped = vec_max(logits, floors);
+    vec clamped = vec_max(floors, logits);
     vec rounded = vec_fma(clamped, scale, rounder);
     vec r = vec_fma(clamped, scale, vec_sub(rounder, rounded));
-    vec power = vec_add_bits(vec_lookup(eighths, rounded), vec_shift_left_20(rounded));
+    vec power = vec_add_bits(vec_lookup(eighths, rounded), vec_shift_left(rounded, 20));
 
     vec fraction = vec_fma(r, vec_splat(0.05550411F), vec_splat(0.24025764F));
     fraction = vec_fma(fraction, r, vec_splat(0.69314718F));
     fraction = vec_fma(fraction, r, vec_splat(1));
-    return (struct exponential){vec_keep(vec_at_least(logits, floors), power), fraction};
+    if (zeroes)
+        power = vec_keep(vec_at_least(logits, floors), power);
+    return (struct exponential){power, fraction};
 }
 
 enum extra {
     NO_EXTRA,
     EXTRA_STORE,
     EXTRA_SPLIT,
-    EXTRA_DROP
+    EXTRA_DROP,
+    EXTRA_STORE_AND_MAX
 };
 
-ALWAYS_INLINE struct weight_sums sum_weights(const float *logits, size_t n,
-                                             const struct weighing *weighing, enum extra extra,
-                                             float level, float *weights, float *lane_sums)
+/* A sum over one block, and what it does besides. The choices are constant at each call, so all
+ * that is not chosen folds away. */
+struct summing {
+    enum extra extra;
+    sampling_dtype dtype;
+    struct weighing weighing;
+    float level;
+    float *weights;
+    vec mass, other;
+};
+
+ALWAYS_INLINE void add_vector(struct summing *sum, const void *logits, size_t index, bool zeroes)
 {
-    const struct weighing given = *weighing;
-    vec levels = vec_splat(level);
-    vec mass[2] = {vec_splat(0), vec_splat(0)};
-    vec other[2] = {vec_splat(0), vec_splat(0)};
-    for (size_t i = 0; i < n; i += 2 * LANES) {
-        UNROLLED
-        for (size_t j = 0; j < 2; j++) {
-            vec values = vec_load(logits + i + j * LANES);
-            struct exponential weight = exponential(values, &given);
-            mass[j] = vec_fma(weight.power, weight.fraction, mass[j]);
-            if (extra == EXTRA_STORE) {
-                vec_store(weights + i + j * LANES, vec_mul(weight.power, weight.fraction));
-            } else if (extra == EXTRA_SPLIT) {
-                vec power = vec_keep(vec_at_least(values, levels), weight.power);
-                other[j] = vec_fma(power, weight.fraction, other[j]);
-            } else if (extra == EXTRA_DROP) {
-                vec drop = vec_sub(vec_max(values, vec_splat(given.floor)), levels);
-                other[j] = vec_fma(vec_mul(weight.power, weight.fraction), drop, other[j]);
-            }
-        }
+    vec values = vec_pinned(load_as(logits, sum->dtype, index));
+    struct exponential weight = exponential(values, &sum->weighing, zeroes);
+    sum->mass = vec_fma(weight.power, weight.fraction, sum->mass);
+    if (sum->extra == EXTRA_STORE || sum->extra == EXTRA_STORE_AND_MAX)
+        vec_store(sum->weights + index * LANES, vec_mul(weight.power, weight.fraction));
+    if (sum->extra == EXTRA_STORE_AND_MAX) {
+        sum->other = vec_max(sum->other, values);
+    } else if (sum->extra == EXTRA_SPLIT) {
+        vec power = vec_keep(vec_at_least(values, vec_splat(sum->level)), weight.power);
+        sum->other = vec_fma(power, weight.fraction, sum->other);
+    } else if (sum->extra == EXTRA_DROP) {
+        vec drop = vec_sub(vec_max(vec_splat(sum->weighing.floor), values), vec_splat(sum->level));
+        sum->other = vec_fma(vec_mul(weight.power, weight.fraction), drop, sum->other);
     }
-    vec lanes = vec_add(mass[0], mass[1]);
-    if (extra == EXTRA_STORE)
-        vec_store(lane_sums, lanes);
-    return (struct weight_sums){vec_sum_across(lanes), vec_sum_across(vec_add(other[0], other[1]))};
 }
 
-static float mass(const float *logits, size_t n, const struct weighing *weighing)
+/* Two sums take turns, so that neither waits for its last multiply-add. */
+ALWAYS_INLINE void add_block(struct summing *sum, const void *logits, size_t n, bool zeroes)
 {
-    return sum_weights(logits, n, weighing, NO_EXTRA, 0, NULL, NULL).mass;
+    vec waiting = vec_splat(0);
+    for (size_t i = 0; i < n / LANES; i += 2) {
+        UNROLLED
+        for (size_t j = 0; j < 2; j++) {
+            add_vector(sum, logits, i + j, zeroes);
+            vec added = sum->mass;
+            sum->mass = waiting;
+            waiting = added;
+        }
+    }
+    sum->mass = vec_add(sum->mass, waiting);
+}
+
+/* Under a cut most vectors hold no survivor. */
+ALWAYS_INLINE void add_survivors(struct summing *sum, const float *logits, size_t n)
+{
+    if (!sum->weighing.is_cut) {
+        add_block(sum, logits, n, false);
+        return;
+    }
+    for (uint64_t hits = find_hits(logits, n, sum->weighing.floor); hits; hits &= hits - 1)
+        add_vector(sum, logits, lowest_bit(hits), true);
+}
+
+ALWAYS_INLINE void add_blocks(const float *logits, size_t n, const struct weighing *weighing,
+                              enum extra extra, float level, struct weight_sums *totals)
+{
+    struct summing sum = {.extra = extra, .weighing = *weighing, .level = level};
+    for (size_t start = 0; start < n; start += BLOCK) {
+        sum.mass = sum.other = vec_splat(0);
+        add_survivors(&sum, logits + start, min_size(BLOCK, n - start));
+        totals->mass += vec_sum_across(sum.mass);
+        if (extra != NO_EXTRA)
+            totals->other += vec_sum_across(sum.other);
+    }
+}
+
+static void add_mass(const float *logits, size_t n, const struct weighing *weighing,
+                     struct weight_sums *totals)
+{
+    add_blocks(logits, n, weighing, NO_EXTRA, 0, totals);
+}
+
+static void add_split_mass(const float *logits, size_t n, const struct weighing *weighing,
+                           float split, struct weight_sums *totals)
+{
+    add_blocks(logits, n, weighing, EXTRA_SPLIT, split, totals);
+}
+
+static void add_mass_and_drop(const float *logits, size_t n, const struct weighing *weighing,
+                              float top, struct weight_sums *totals)
+{
+    add_blocks(logits, n, weighing, EXTRA_DROP, top, totals);
 }
 
 static float weigh(const float *logits, size_t n, const struct weighing *weighing, float *weights,
                    float *lane_sums)
 {
-    return sum_weights(logits, n, weighing, EXTRA_STORE, 0, weights, lane_sums).mass;
+    struct summing sum = {.extra = EXTRA_STORE, .weighing = *weighing, .weights = weights};
+    add_block(&sum, logits, n, true);
+    vec_store(lane_sums, sum.mass);
+    return vec_sum_across(sum.mass);
 }
 
-static struct weight_sums split_mass(const float *logits, size_t n, const struct weighing *weighing,
-                                     float split)
+ALWAYS_INLINE void weigh_unscanned_as(const char *logits, sampling_dtype dtype, size_t n,
+                                      const struct weighing *weighing, float *weights,
+                                      struct weight_sums *totals)
 {
-    return sum_weights(logits, n, weighing, EXTRA_SPLIT, split, NULL, NULL);
+    struct summing sum = {.extra = EXTRA_STORE_AND_MAX,
+                          .dtype = dtype,
+                          .weighing = *weighing,
+                          .other = vec_splat((float)totals->other)};
+    for (size_t start = 0; start < n; start += BLOCK) {
+        sum.mass = vec_splat(0);
+        sum.weights = weights + start;
+        add_block(&sum, logits + start * dtype_size(dtype), min_size(BLOCK, n - start), false);
+        totals->mass += vec_sum_across(sum.mass);
+    }
+    totals->other = vec_max_across(sum.other);
 }
 
-static struct weight_sums mass_and_drop(const float *logits, size_t n,
-                                        const struct weighing *weighing, float top)
+static void weigh_unscanned(const void *logits, sampling_dtype dtype, size_t n,
+                            const struct weighing *weighing, float *weights,
+                            struct weight_sums *totals)
 {
-    return sum_weights(logits, n, weighing, EXTRA_DROP, top, NULL, NULL);
+    if (dtype == SAMPLING_F32)
+        weigh_unscanned_as(logits, SAMPLING_F32, n, weighing, weights, totals);
+    else if (dtype == SAMPLING_F16)
+        weigh_unscanned_as(logits, SAMPLING_F16, n, weighing, weights, totals);
+    else
+        weigh_unscanned_as(logits, SAMPLING_BF16, n, weighing, weights, totals);
 }
 
 static void vector_masses(const float *logits, size_t n_vectors, const struct weighing *weighing,
@@ -96,38 +170,35 @@ static void vector_masses(const float *logits, size_t n_vectors, const struct we
 {
     const struct weighing given = *weighing;
     for (size_t i = 0; i < n_vectors; i++) {
-        struct exponential weight = exponential(vec_load(logits + i * LANES), &given);
+        struct exponential weight = exponential(vec_load(logits + i * LANES), &given, true);
         masses[i] = vec_sum_across(vec_mul(weight.power, weight.fraction));
     }
 }
 
-static struct moments moments(const float *values, size_t n, float low, float center)
+ALWAYS_INLINE void add_block_moments(const float *values, size_t n, float low, float center,
+                                     struct moments *totals)
 {
-    vec lows = vec_splat(low), centers = vec_splat(center), zero = vec_splat(0);
-    vec count = zero, sum = zero, squares = zero;
+    vec lows = vec_splat(low), shift = vec_splat(-center), zero = vec_splat(0);
+    /* Some CPUs compare and add on the same units, so the shift goes through a multiply-add. */
+    vec one = vec_pinned(vec_splat(1));
+    vec counts = zero, sum = zero, squares = zero;
     for (size_t i = 0; i < n; i += 2 * LANES) {
-        vec a = vec_load(values + i), b = vec_load(values + i + LANES);
+        vec a = vec_pinned(vec_load(values + i)), b = vec_pinned(vec_load(values + i + LANES));
         mask has_a = vec_at_least(a, lows), has_b = vec_at_least(b, lows);
-        a = vec_keep(has_a, vec_sub(a, centers));
-        b = vec_keep(has_b, vec_sub(b, centers));
-        count =
-            vec_add(count, vec_add(vec_keep(has_a, vec_splat(1)), vec_keep(has_b, vec_splat(1))));
+        counts = vec_add_bits(counts, vec_count(vec_count(zero, has_a), has_b));
+        a = vec_keep(has_a, vec_fma(a, one, shift));
+        b = vec_keep(has_b, vec_fma(b, one, shift));
         sum = vec_add(sum, vec_add(a, b));
         squares = vec_add(squares, vec_fma(a, a, vec_mul(b, b)));
     }
-    return (struct moments){vec_sum_across(count), vec_sum_across(sum), vec_sum_across(squares)};
+    totals->count += sum_counts(counts);
+    totals->sum += vec_sum_across(sum);
+    totals->sum_of_squares += vec_sum_across(squares);
 }
 
-/* The compiler vectorises these two, and each element's result is fixed by IEEE 754. */
-static void rescale(const float *logits, size_t n, const struct rescaling *rescaling, float *out)
+static void add_moments(const float *values, size_t n, float low, float center,
+                        struct moments *totals)
 {
-    const struct rescaling given = *rescaling;
-    for (size_t i = 0; i < n; i++)
-        out[i] = rescale_logit(logits[i], &given);
-}
-
-static void multiply(float *values, size_t n, float factor)
-{
-    for (size_t i = 0; i < n; i++)
-        values[i] *= factor;
+    for (size_t start = 0; start < n; start += BLOCK)
+        add_block_moments(values + start, min_size(BLOCK, n - start), low, center, totals);
 }

@@ -31,28 +31,58 @@ bool open_block(const struct survivors *survivors, size_t index, float lowest, s
         return false;
     block->floor = lowest > floor ? lowest : floor;
     block->size = view_block_size(survivors->view, index);
-    block->logits = view_block(survivors->view, index);
+    block->logits = view_block(survivors->view, index, block->floor);
     if (index == tie_block && block->floor == cut.logit)
         block->logits = without_later_ties(survivors, block->logits, block->size);
     return true;
 }
 
+/* A bit for each of 64 blocks that may reach `lowest`. Testing them one by one would cost a
+ * mispredicted branch for every block found. */
+static uint64_t search_blocks(const struct survivors *survivors, size_t first, float lowest)
+{
+    if (survivors->n_listed)
+        return (1U << count_blocks(survivors)) - 1;
+    uint32_t bits[2];
+    float floor = survivors->cut.logit > lowest ? survivors->cut.logit : lowest;
+    kernels_of(survivors)->match(scratch_of(survivors)->block_maxima + first, 64, floor, INFINITY,
+                                 bits);
+    return bits[0] | (uint64_t)bits[1] << 32;
+}
+
 bool next_block(const struct survivors *survivors, float lowest, struct block *block)
 {
-    const float *maxima = survivors->n_listed ? NULL : scratch_of(survivors)->block_maxima;
-    float floor = survivors->cut.logit > lowest ? survivors->cut.logit : lowest;
-    for (size_t index = block->index + 1, end = count_blocks(survivors); index < end; index++)
-        if ((!maxima || maxima[index] >= floor) && open_block(survivors, index, lowest, block))
+    for (;;) {
+        for (; !block->ahead; block->searched += 64) {
+            if (block->searched >= count_blocks(survivors))
+                return false;
+            block->ahead = search_blocks(survivors, block->searched, lowest);
+        }
+        size_t index = block->searched - 64 + lowest_bit(block->ahead);
+        block->ahead &= block->ahead - 1;
+        if (open_block(survivors, index, lowest, block))
             return true;
-    return false;
+    }
+}
+
+void extend_block(const struct survivors *survivors, struct block *block)
+{
+    size_t end = min_size(survivors->view->n_plain, (size_t)survivors->cut.last_tie / BLOCK);
+    for (size_t next = block->index + 1; !survivors->n_listed && next < end; next++) {
+        if (!block->ahead || lowest_bit(block->ahead) + block->searched - 64 != next)
+            break;
+        block->ahead &= block->ahead - 1;
+        block->size += BLOCK;
+    }
 }
 
 size_t count_between(const struct survivors *survivors, float low, float high)
 {
-    uint32_t bits[BLOCK_WORDS];
     size_t count = 0;
-    FOR_EACH_BLOCK (block, survivors, low)
-        count += kernels_of(survivors)->match(block.logits, block.size, block.floor, high, bits);
+    FOR_EACH_BLOCK (block, survivors, low) {
+        extend_block(survivors, &block);
+        count += kernels_of(survivors)->count(block.logits, block.size, block.floor, high);
+    }
     return count;
 }
 
@@ -69,12 +99,14 @@ static size_t nth_set_bit(const uint32_t *bits, size_t nth)
 
 int32_t find_between(const struct survivors *survivors, float low, float high, size_t nth)
 {
-    uint32_t bits[BLOCK_WORDS];
+    const struct kernels *kernels = kernels_of(survivors);
     FOR_EACH_BLOCK (block, survivors, low) {
-        size_t count =
-            kernels_of(survivors)->match(block.logits, block.size, block.floor, high, bits);
-        if (count >= nth)
+        size_t count = kernels->count(block.logits, block.size, block.floor, high);
+        if (count >= nth) {
+            uint32_t bits[BLOCK_WORDS];
+            kernels->match(block.logits, block.size, block.floor, high, bits);
             return (int32_t)(block.index * BLOCK + nth_set_bit(bits, nth));
+        }
         nth -= count;
     }
     return EVERY_TIE;
@@ -95,5 +127,16 @@ size_t collect_survivors(const struct survivors *survivors, float lowest, size_t
             break;
     }
     pad_to_group(scratch->keys, count);
+    return count;
+}
+
+size_t collect_logits(const struct survivors *survivors, float lowest)
+{
+    float *keys = scratch_of(survivors)->keys;
+    size_t count = 0;
+    FOR_EACH_BLOCK (block, survivors, lowest)
+        count += kernels_of(survivors)->collect(block.logits, block.size, block.floor, 0,
+                                                keys + count, NULL);
+    pad_to_group(keys, count);
     return count;
 }

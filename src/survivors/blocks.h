@@ -20,16 +20,25 @@ struct block {
     size_t size;
     float floor;
     size_t index;
+
+    /* For next_block: the blocks still to visit among the 64 before `searched`. */
+    uint64_t ahead;
+    size_t searched;
 };
 
-/* Moves to the next block with a survivor of at least `lowest`. */
-INTERNAL bool next_block(const struct survivors *survivors, float lowest, struct block *block);
+/* False if the block has no survivor of at least `lowest`. */
 INTERNAL bool open_block(const struct survivors *survivors, size_t index, float lowest,
                          struct block *block);
 
-#define BEFORE_FIRST_BLOCK ((struct block){.index = SIZE_MAX})
+/* Moves to the next block that opens. `lowest` may rise between calls. */
+INTERNAL bool next_block(const struct survivors *survivors, float lowest, struct block *block);
+
 #define FOR_EACH_BLOCK(name, survivors, lowest)                                                    \
-    for (struct block name = BEFORE_FIRST_BLOCK; next_block(survivors, lowest, &(name));)
+    for (struct block name = {0}; next_block(survivors, lowest, &(name));)
+
+/* Lengthens a block from next_block over the following ones, as far as they can be read in place.
+ */
+INTERNAL void extend_block(const struct survivors *survivors, struct block *block);
 
 INTERNAL size_t count_between(const struct survivors *survivors, float low, float high);
 
@@ -49,6 +58,9 @@ INTERNAL float find_top_logit(const struct view *view);
 
 /* The survivors as they were when the pending nucleus was asked for. */
 INTERNAL struct survivors nucleus_source(const struct survivors *survivors);
+
+/* The same without positions, which is quicker when there are many. */
+INTERNAL size_t collect_logits(const struct survivors *survivors, float lowest);
 
 /* Where the first k by rank end, with ties counted by position. */
 INTERNAL struct cut cut_at_rank(const struct survivors *survivors, size_t k);

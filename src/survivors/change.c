@@ -28,10 +28,10 @@ static uint32_t bits_below(int64_t end, int64_t first)
 static void remove_from_block(struct survivors *survivors, const struct block *block,
                               const struct removal *removal)
 {
-    uint32_t bits[BLOCK_WORDS];
-    if (!kernels_of(survivors)->match(block->logits, block->size, block->floor, removal->high,
-                                      bits))
+    uint32_t bits[BLOCK_WORDS] = {0};
+    if (!kernels_of(survivors)->count(block->logits, block->size, block->floor, removal->high))
         return;
+    kernels_of(survivors)->match(block->logits, block->size, block->floor, removal->high, bits);
     int32_t first = (int32_t)(block->index * BLOCK), end = first + (int32_t)block->size;
     if (removal->first > first || removal->last < end) {
         for (int32_t id = first; id < end; id += 32)
@@ -41,7 +41,7 @@ static void remove_from_block(struct survivors *survivors, const struct block *b
     struct id_set exempt = removal->exempt;
     for (size_t i = ids_below(exempt, first); i < exempt.count && exempt.ids[i] < end; i++)
         bits[(exempt.ids[i] - first) / 32] &= ~(1U << exempt.ids[i] % 32);
-    view_hide(survivors->view, block->index, bits, block->size / 32);
+    view_hide(survivors->view, block->index, bits);
 }
 
 void remove_between(struct survivors *survivors, const struct removal *removal)
@@ -99,14 +99,14 @@ void survivors_reweight(struct survivors *survivors,
 
     for (size_t index = 0; index < count_blocks(survivors); index++) {
         float *values = scratch->weights + (survivors->n_listed ? index * BLOCK : 0);
-        float *out = survivors->n_listed ? values : scratch->replacements + index * BLOCK;
+        float *out = survivors->n_listed ? values : scratch->own_row + index * BLOCK;
         struct block block;
         if (!open_block(survivors, index, LOWEST_LOGIT, &block)) {
             fill_floats(out, BLOCK, -INFINITY);
             continue;
         }
         weigh_block(&weigher, &block, values);
-        weigher.kernels->multiply(values, block.size, inverse);
+        weigher.kernels->multiply(values, block.size, inverse, 0);
         to_logits(values, block.size, parameter);
         for (size_t i = 0; i < block.size; i++) {
             float value = values[i];
@@ -118,7 +118,9 @@ void survivors_reweight(struct survivors *survivors,
     if (survivors->n_listed) {
         sort_list_again(survivors, scratch->weights);
     } else {
-        view_adopt_replacements(survivors->view);
+        view_adopt_own_row(survivors->view);
+        view_scan(survivors->view);
+        survivors->view->altered = true;
         survivors->cut = (struct cut){LOWEST_LOGIT, EVERY_TIE};
         survivors->top_logit = find_top_logit(survivors->view);
         survivors->known_mass = 0;

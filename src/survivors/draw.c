@@ -41,7 +41,6 @@ static void record_mass(struct urn *urn, size_t index, float mass)
 {
     urn->blocks->masses[index] = mass;
     urn->blocks->opened[index] = true;
-    sum_run(urn, index / LANES);
 }
 
 static float open_mass(struct urn *urn, size_t index)
@@ -57,11 +56,12 @@ static void bound_blocks(struct urn *urn, size_t first, size_t end, float floor)
     const float *lane_maxima = scratch_of(urn->survivors)->lane_maxima;
     for (; first < end && floor <= urn->survivors->top_logit; first += LANE_DEPTH) {
         size_t count = min_size(LANE_DEPTH, end - first);
-        struct block maxima = {lane_maxima + first * LANES, count * LANES, floor, 0};
+        struct block maxima = {
+            .logits = lane_maxima + first * LANES, .size = count * LANES, .floor = floor};
         struct weighable ready = weigher_prepare(&urn->weigher, &maxima);
         float *bounds = urn->blocks->masses + first;
         urn->weigher.kernels->vector_masses(ready.logits, count, &ready.weighing, bounds);
-        urn->weigher.kernels->multiply(bounds, count, LANE_DEPTH * BOUND_MARGIN);
+        urn->weigher.kernels->multiply(bounds, count, LANE_DEPTH * BOUND_MARGIN, 0);
     }
 }
 
@@ -75,8 +75,6 @@ static struct urn fill_urn(const struct survivors *survivors, struct block_masse
     bound_blocks(&urn, tie_block + 1, urn.n_blocks, float_above(survivors->cut.logit));
     if (tie_block < urn.n_blocks)
         open_mass(&urn, tie_block);
-    for (size_t run = 0; run * LANES < urn.n_blocks; run++)
-        sum_run(&urn, run);
     return urn;
 }
 
@@ -90,11 +88,14 @@ static size_t propose_block(const struct urn *urn, struct random *random)
 
 static int32_t draw_from_urn(struct urn *urn, struct random *random)
 {
+    for (size_t run = 0; run * LANES < urn->n_blocks; run++)
+        sum_run(urn, run);
     size_t index = propose_block(urn, random);
     while (!urn->blocks->opened[index]) {
         double bound = urn->blocks->masses[index];
         if (open_mass(urn, index) > random_uniform(random) * bound)
             break;
+        sum_run(urn, index / LANES);
         index = propose_block(urn, random);
     }
 
@@ -119,64 +120,95 @@ static int32_t draw_from_list(const struct survivors *survivors, struct random *
     return scratch->list_ids[pick_weighted(scratch->weights, survivors->n_listed, 1, uniform)];
 }
 
-/* The mass ranked above a token. It opens every block that has any. */
-static double mass_ahead(struct urn *urn, int32_t token, float logit)
-{
-    size_t own_block = (size_t)token / BLOCK;
-    double ahead = 0;
-    for (struct block block = BEFORE_FIRST_BLOCK; next_block(urn->survivors, logit, &block);) {
-        open_block(urn->survivors, block.index, urn->weigher.lowest, &block);
-        struct weighable ready = weigher_prepare(&urn->weigher, &block);
-        float split = block.index < own_block ? logit : float_above(logit);
-        struct weight_sums sums =
-            urn->weigher.kernels->split_mass(ready.logits, block.size, &ready.weighing, split);
-        record_mass(urn, block.index, sums.mass);
-        ahead += sums.other;
-        size_t n_ties = block.index == own_block ? count_earlier_ties(&block, token) : 0;
-        if (n_ties)
-            ahead += (double)n_ties * weigh_logit(&urn->weigher, logit);
-    }
-    return ahead;
-}
-
 enum verdict {
     INSIDE,
     OUTSIDE,
-    TOO_CLOSE
+    UNDECIDED
 };
 
-/* A token is in the nucleus if the mass ahead of it is below p times the total. The total is known
- * between bounds, which close in as blocks are opened. */
+/* Bounds on the mass ranked ahead of a token, and on the rest. */
+struct standing {
+    double least_ahead, most_ahead;
+    double least_behind, most_behind;
+};
+
+/* A token is in the nucleus if the share of the mass that is ahead of it is below p. */
+static enum verdict verdict_on(const struct standing *known, double p)
+{
+    if (known->most_ahead < (p - JUDGING_MARGIN) * (known->most_ahead + known->least_behind))
+        return INSIDE;
+    if (known->least_ahead > (p + JUDGING_MARGIN) * (known->least_ahead + known->most_behind))
+        return OUTSIDE;
+    return UNDECIDED;
+}
+
+static double least_mass(const struct urn *urn, size_t index)
+{
+    static const float shares[] = {1 / (LANE_DEPTH * BOUND_MARGIN * BOUND_MARGIN), 1};
+    return urn->blocks->masses[index] * shares[urn->blocks->opened[index]];
+}
+
+static struct standing standing_by_bounds(const struct urn *urn, float logit)
+{
+    const float *maxima = scratch_of(urn->survivors)->block_maxima;
+    struct standing known = {0};
+    for (size_t i = 0; i < urn->n_blocks; i++) {
+        double may_lead = maxima[i] >= logit;
+        known.most_ahead += urn->blocks->masses[i] * may_lead;
+        known.least_behind += least_mass(urn, i) * (1 - may_lead);
+        known.most_behind += urn->blocks->masses[i];
+    }
+    return known;
+}
+
+/* Opens a block that reaches the token's logit, and parts its mass into ahead and behind. */
+static void split_block(struct urn *urn, size_t index, int32_t token, float logit,
+                        struct standing *known)
+{
+    struct block block;
+    if (!open_block(urn->survivors, index, urn->weigher.lowest, &block))
+        return;
+    size_t own_block = (size_t)token / BLOCK;
+    struct weighable ready = weigher_prepare(&urn->weigher, &block);
+    struct weight_sums sums = {0};
+    urn->weigher.kernels->add_split_mass(ready.logits, block.size, &ready.weighing,
+                                         index < own_block ? logit : float_above(logit), &sums);
+    double ahead = sums.other, bound = urn->blocks->masses[index];
+    size_t n_ties = index == own_block ? count_earlier_ties(&block, token) : 0;
+    if (n_ties)
+        ahead += (double)n_ties * weigh_logit(&urn->weigher, logit);
+    record_mass(urn, index, (float)sums.mass);
+    known->least_ahead += ahead;
+    known->most_ahead += ahead - bound;
+    known->least_behind += sums.mass - ahead;
+    known->most_behind += sums.mass - ahead - bound;
+}
+
+/* Opens blocks until the bounds decide: the token's own, those that may lead it, then the rest. */
 static enum verdict judge_token(struct urn *urn, const struct nucleus *nucleus, int32_t token)
 {
     float logit = view_get(urn->survivors->view, token);
     if (cut_keeps(nucleus->at_least, logit, token))
         return INSIDE;
     if (urn->weigher.extreme || logit < urn->weigher.lowest)
-        return TOO_CLOSE;
-    double ahead = mass_ahead(urn, token, logit);
-    if (ahead == 0)
-        return INSIDE;
-
-    const double lane_share = 1 / (LANE_DEPTH * BOUND_MARGIN * BOUND_MARGIN);
-    const struct block_masses *blocks = urn->blocks;
-    double known = 0, bounded = 0;
-    for (size_t i = 0; i < urn->n_blocks; i++) {
-        known += blocks->opened[i] ? blocks->masses[i] : 0;
-        bounded += blocks->opened[i] ? 0 : blocks->masses[i];
+        return UNDECIDED;
+    const float *maxima = scratch_of(urn->survivors)->block_maxima;
+    size_t own_block = (size_t)token / BLOCK;
+    struct standing known = standing_by_bounds(urn, logit);
+    split_block(urn, own_block, token, logit, &known);
+    for (size_t i = 0; i < urn->n_blocks && verdict_on(&known, nucleus->p) == UNDECIDED; i++)
+        if (maxima[i] >= logit && i != own_block)
+            split_block(urn, i, token, logit, &known);
+    for (size_t i = 0; i < urn->n_blocks && verdict_on(&known, nucleus->p) == UNDECIDED; i++) {
+        if (urn->blocks->opened[i])
+            continue;
+        known.least_behind -= least_mass(urn, i);
+        known.most_behind -= urn->blocks->masses[i];
+        double mass = open_mass(urn, i);
+        known.least_behind += mass;
+        known.most_behind += mass;
     }
-    for (size_t next = 0;; next++) {
-        if (ahead < (nucleus->p - JUDGING_MARGIN) * (known + bounded * lane_share))
-            return INSIDE;
-        if (ahead > (nucleus->p + JUDGING_MARGIN) * (known + bounded))
-            return OUTSIDE;
-        while (next < urn->n_blocks && blocks->opened[next])
-            next++;
-        if (next == urn->n_blocks)
-            return TOO_CLOSE;
-        bounded -= blocks->masses[next];
-        known += open_mass(urn, next);
-    }
+    return verdict_on(&known, nucleus->p);
 }
 
 static int32_t draw_regardless_of_nucleus(const struct survivors *survivors, struct urn *urn,
@@ -202,7 +234,7 @@ static int32_t draw_and_judge(struct survivors *survivors, struct random *random
         enum verdict verdict = judge_token(&judged, nucleus, token);
         if (verdict == INSIDE)
             return token;
-        if (verdict == TOO_CLOSE)
+        if (verdict == UNDECIDED)
             return survivors_logit_of(survivors, token) > -INFINITY ? token : -1;
     }
     survivors_settle(survivors);

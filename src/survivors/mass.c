@@ -20,15 +20,6 @@ static size_t ties_to_reach(double remainder, double weight, size_t n_ties)
     return needed < (double)n_ties ? (size_t)needed : n_ties;
 }
 
-/* Keys for an order by nearness: minus the distance that `centering` gives. */
-static void to_nearness(const struct kernels *kernels, float *keys, size_t n,
-                        const struct rescaling *centering)
-{
-    kernels->rescale(keys, n, centering, keys);
-    for (size_t i = 0; i < n; i++)
-        keys[i] = -fabsf(keys[i]);
-}
-
 /* Orders by logit, or by nearness if `centering` is given. Most rows reach the target with few
  * tokens, so it starts with the heavy ones and takes in lighter ones only as needed. */
 static struct crossing find_mass_crossing(struct survivors *survivors,
@@ -51,10 +42,10 @@ static struct crossing find_mass_crossing(struct survivors *survivors,
         if (!takes_all && (!(lowest <= survivors->top_logit) || edge > 0))
             continue;
 
-        size_t n = collect_survivors(survivors, lowest, SIZE_MAX, SIZE_MAX);
+        size_t n = collect_logits(survivors, lowest);
         double reached = weigh_array(weigher, keys, n, weights);
         if (centering && (takes_all || reached >= target)) {
-            to_nearness(kernels, keys, n, centering);
+            kernels->nearness(keys, n, centering);
             reached = kernels->tally(keys, weights, round_up(n, LANES), edge).above;
         }
         if (takes_all || reached >= target)
@@ -199,8 +190,8 @@ void survivors_keep_band(struct survivors *survivors, double p, size_t min_keep,
     struct band band = find_band(survivors, &centering, last, &weigher, keep_ties);
     if (band.count < min_keep) {
         float *keys = scratch_of(survivors)->keys;
-        size_t n = collect_survivors(survivors, LOWEST_LOGIT, SIZE_MAX, SIZE_MAX);
-        to_nearness(weigher.kernels, keys, n, &centering);
+        size_t n = collect_logits(survivors, LOWEST_LOGIT);
+        weigher.kernels->nearness(keys, n, &centering);
         last = select_crossing(weigher.kernels, keys, NULL, n, (double)min_size(n, min_keep), keys);
         band = find_band(survivors, &centering, last, NULL, false);
     }

@@ -42,36 +42,51 @@ struct rescaling survivors_logprob_rescaling(struct survivors *survivors)
     return log_ratio_rescaling(survivors, log_mass);
 }
 
-/* The variance of logit * unit. Each block is summed about the mean so far, which keeps float32
- * accurate, and the blocks are merged in float64. */
+/* The block's logits as (z - top) * unit, unless the unit is 1. */
+static struct block in_units(const struct survivors *survivors, struct block block, double unit)
+{
+    if (unit != 1) {
+        struct rescaling rescaling = {survivors->top_logit, unit, 0, block.floor};
+        kernels_of(survivors)->rescale(block.logits, block.size, &rescaling,
+                                       scratch_of(survivors)->rescaled);
+        block.logits = scratch_of(survivors)->rescaled;
+        block.floor = LOWEST_LOGIT;
+    }
+    return block;
+}
+
+struct spread {
+    double mean, variance;
+};
+
+/* Over the first blocks that hold `enough` survivors. */
+static struct spread spread_about(const struct survivors *survivors, double unit, float center,
+                                  size_t enough)
+{
+    struct moments totals = {0};
+    FOR_EACH_BLOCK (found, survivors, LOWEST_LOGIT) {
+        if (unit == 1 && enough > BLOCK)
+            extend_block(survivors, &found);
+        struct block block = in_units(survivors, found, unit);
+        kernels_of(survivors)->add_moments(block.logits, block.size, block.floor, center, &totals);
+        if (totals.count >= enough)
+            break;
+    }
+    double offset = totals.sum / (double)totals.count;
+    return (struct spread){center + offset,
+                           totals.sum_of_squares / (double)totals.count - offset * offset};
+}
+
+/* Float32 sums are accurate only about a centre near the mean. The first block usually finds one.
+ */
 static double variance_in_units(const struct survivors *survivors, double unit)
 {
-    const struct kernels *kernels = kernels_of(survivors);
-    double count = 0, mean = 0, squares = 0;
-    FOR_EACH_BLOCK (block, survivors, LOWEST_LOGIT) {
-        if (unit != 1) {
-            struct rescaling rescaling = {survivors->top_logit, unit, 0, block.floor};
-            kernels->rescale(block.logits, block.size, &rescaling, scratch_of(survivors)->rescaled);
-            block.logits = scratch_of(survivors)->rescaled;
-            block.floor = LOWEST_LOGIT;
-        }
-        float center = (float)mean;
-        if (count == 0) {
-            float highest = kernels->maximum(block.logits, block.size);
-            struct moments rough = kernels->moments(block.logits, block.size, block.floor, highest);
-            center = highest + (rough.count ? rough.sum / rough.count : 0);
-        }
-        struct moments moments = kernels->moments(block.logits, block.size, block.floor, center);
-        if (moments.count == 0)
-            continue;
-        double offset = (double)moments.sum / moments.count;
-        double gap = center + offset - mean;
-        double share = moments.count / (count + moments.count);
-        squares += moments.sum_of_squares - moments.sum * offset + gap * gap * count * share;
-        mean += gap * share;
-        count += moments.count;
-    }
-    return squares / count;
+    float center =
+        (float)spread_about(survivors, unit, unit == 1 ? survivors->top_logit : 0, 1).mean;
+    struct spread spread = spread_about(survivors, unit, center, SIZE_MAX);
+    if ((spread.mean - center) * (spread.mean - center) > 9 * spread.variance)
+        spread = spread_about(survivors, unit, (float)spread.mean, SIZE_MAX);
+    return spread.variance;
 }
 
 double survivors_deviation(struct survivors *survivors)
@@ -139,7 +154,7 @@ void survivors_write_probabilities(struct survivors *survivors, float *probs)
             memcpy(probs + start, spare, count * sizeof *probs);
         }
     }
-    weigher.kernels->multiply(probs, n_vocab, (float)(1 / mass));
+    weigher.kernels->multiply(probs, n_vocab, (float)(1 / mass), 0);
 }
 
 void survivors_write_logprobs(struct survivors *survivors, float *logprobs)

@@ -1,7 +1,7 @@
 /* Operations that follow the rank order and need no exponential. */
-#include "survivors/blocks.h"
 #include "survivors/select.h"
 #include "survivors/sort.h"
+#include "survivors/weigher.h"
 
 enum {
     /* Survivors spread over more blocks than this cost more to list than to draw from. */
@@ -30,12 +30,9 @@ static float bound_first(const struct survivors *survivors, size_t k)
         return survivors->top_logit;
     if (k > n_lanes)
         return survivors->cut.logit;
-    size_t n = kernels->filter(scratch->lane_maxima, NULL, n_lanes, survivors->cut.logit, INFINITY,
-                               scratch->keys, NULL);
-    if (k > n)
-        return survivors->cut.logit;
-    pad_to_group(scratch->keys, n);
-    return select_crossing(kernels, scratch->keys, NULL, n, (double)k, scratch->keys).key;
+    float bound =
+        select_crossing(kernels, scratch->lane_maxima, NULL, n_lanes, (double)k, scratch->keys).key;
+    return bound > survivors->cut.logit ? bound : survivors->cut.logit;
 }
 
 static size_t collect_first(const struct survivors *survivors, size_t k)
@@ -132,7 +129,7 @@ static void list_if_few(struct survivors *survivors)
     struct tally reaching =
         kernels_of(survivors)->tally(maxima, NULL, round_up(n_blocks, LANES), survivors->cut.logit);
     /* Blocks whose top is a tie may lie past the cut, so they are left to the limit below. */
-    if (reaching.above > LISTED_BLOCKS)
+    if (reaching.n_above > LISTED_BLOCKS)
         return;
     size_t n = collect_survivors(survivors, survivors->cut.logit, SIZE_MAX, SORT_FEW);
     if (n > SORT_FEW)
@@ -154,7 +151,8 @@ void keep_through(struct survivors *survivors, struct cut cut)
     }
     if (cut_covers(survivors->cut, cut))
         survivors->cut = cut;
-    survivors->known_mass = 0;
+    if (cut.logit >= weigher_for(survivors).lowest)
+        survivors->known_mass = 0;
     list_if_few(survivors);
 }
 

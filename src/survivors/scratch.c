@@ -32,7 +32,7 @@ static void lay_out_scratch(struct scratch *scratch, struct arena *arena, size_t
 {
     TAKE(scratch->lane_maxima, n_blocks * LANES + GROUP);
     TAKE(scratch->block_maxima, n_blocks + GROUP);
-    TAKE(scratch->stale, n_blocks);
+    TAKE(scratch->last_replacements, n_blocks * LANES);
     lay_out_masses(&scratch->drawn_masses, arena, n_blocks);
     lay_out_masses(&scratch->nucleus_masses, arena, n_blocks);
     TAKE(scratch->list_logits, LIST_CAPACITY + GROUP);
@@ -41,8 +41,8 @@ static void lay_out_scratch(struct scratch *scratch, struct arena *arena, size_t
     TAKE(scratch->block, BLOCK);
     TAKE(scratch->rescaled, BLOCK);
     TAKE(scratch->allowed, n_blocks * BLOCK_WORDS);
-    TAKE(scratch->edited, n_blocks * BLOCK_WORDS);
-    TAKE(scratch->replacements, n_blocks * BLOCK);
+    TAKE(scratch->replacements, n_blocks * REPLACEMENTS_A_BLOCK);
+    TAKE(scratch->own_row, n_blocks * BLOCK);
     scratch->n_keys = n_blocks * BLOCK + 2 * GROUP;
     TAKE(scratch->keys, scratch->n_keys);
     scratch->payloads = arena_take(arena, scratch->n_keys, sizeof(int32_t));

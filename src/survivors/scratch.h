@@ -1,4 +1,4 @@
-/* The memory that the view and the survivors work in: about 12.4 bytes a token. */
+/* The memory that the view and the survivors work in: about 13 bytes a token. */
 #ifndef SAMPLING_SCRATCH_H
 #define SAMPLING_SCRATCH_H
 
@@ -9,6 +9,11 @@ enum {
     LIST_CAPACITY = 2 * BLOCK
 };
 
+/* With more edits than this on average, copying the row is cheaper than listing them. */
+enum {
+    REPLACEMENTS_A_BLOCK = 64
+};
+
 /* For each block its mass, or an upper bound until it has been opened. */
 struct block_masses {
     float *masses;
@@ -16,14 +21,21 @@ struct block_masses {
     float *run_masses; /* sums over runs of LANES blocks, to pick one quickly */
 };
 
+/* An edited logit. The link is the lane's previous replacement plus 1, times LANE_DEPTH, plus the
+ * token's depth in its lane. */
+struct replacement {
+    float logit;
+    uint32_t link;
+};
+
 struct scratch {
     void *memory;
 
-    /* An entry for each token, lane or block of the view. */
-    float *replacements;
+    /* The view's. */
+    float *own_row; /* for a row that was a list, or has had too many edits to list them */
+    struct replacement *replacements;
+    uint32_t *last_replacements; /* of each lane, as an index plus 1 */
     uint32_t *allowed;
-    uint32_t *edited;
-    bool *stale;
     float *lane_maxima;
     float *block_maxima;
 

@@ -11,15 +11,16 @@ enum {
 static float value_at_rank(const struct kernels *kernels, const float *values, size_t n,
                            size_t rank)
 {
-    float greater[GROUP];
+    int32_t greater[GROUP];
     kernels->count_greater(values, n, greater);
-    /* Ties share a count, so the value wanted is the lowest whose count does not pass the rank. */
-    float found = INFINITY;
+    /* Ties share a count, so the value wanted has the greatest count that does not pass the rank.
+     */
+    int32_t best = 0;
     for (size_t i = 0; i < n; i++) {
-        float value = greater[i] <= (float)rank ? values[i] : INFINITY;
-        found = value < found ? value : found;
+        int32_t candidate = greater[i] <= (int32_t)rank ? greater[i] * GROUP + (int32_t)i : 0;
+        best = candidate > best ? candidate : best;
     }
-    return found;
+    return values[best % GROUP];
 }
 
 /* Aims a little past the target from the nearer end, so that the part to keep is the short one. */
@@ -54,25 +55,23 @@ struct crossing select_crossing(const struct kernels *kernels, const float *keys
         else
             pivot = middle_pivot(low, high);
 
+        pivot = pivot > low ? pivot : low;
+
         size_t padded = round_up(n, LANES);
         struct tally tally = kernels->tally(keys, weights, padded, pivot);
-        bool is_above = tally.above >= target;
-        bool is_below = tally.above + tally.equal < target;
-        struct tally counts =
-            weights && !is_above ? kernels->tally(keys, NULL, padded, pivot) : tally;
-        size_t n_reaching = (size_t)(counts.above + counts.equal);
-        if (!is_above && (!is_below || n_reaching == n))
-            return (struct crossing){pivot, n_above + (size_t)counts.above, target - tally.above};
-
-        if (is_above) {
+        if (tally.above >= target) {
             low = float_above(pivot);
+        } else if (tally.reaching >= target || tally.n_reaching == n || pivot == low) {
+            return (struct crossing){pivot, n_above + tally.n_above, target - tally.above};
         } else {
             high = float_below(pivot);
-            n_above += n_reaching;
-            target -= tally.above + tally.equal;
+            n_above += tally.n_reaching;
+            target -= tally.reaching;
         }
         n = kernels->filter(keys, weights, padded, low, high, spare, weights);
         pad_to_group(spare, n);
+        if (!n)
+            return (struct crossing){low, n_above, target};
         keys = spare;
     }
 }

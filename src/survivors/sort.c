@@ -11,11 +11,11 @@ enum {
 static void sort_few(const struct kernels *kernels, struct tokens input, size_t n,
                      struct tokens output, size_t k)
 {
-    float greater[SORT_FEW];
+    int32_t greater[SORT_FEW];
     uint8_t earlier_ties[SORT_FEW] = {0};
     kernels->count_greater(input.logits, n, greater);
     for (size_t i = 0; i < n; i++) {
-        size_t place = (size_t)(int)greater[i];
+        size_t place = (size_t)greater[i];
         place += earlier_ties[place]++;
         if (place < k) {
             output.ids[place] = input.ids[i];

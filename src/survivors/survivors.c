@@ -81,10 +81,9 @@ size_t survivors_rank_of(struct survivors *survivors, int32_t token)
         return find_in_list(survivors, token) + 1;
 
     size_t own_block = (size_t)token / BLOCK, rank = 1;
-    uint32_t bits[BLOCK_WORDS];
     FOR_EACH_BLOCK (block, survivors, logit) {
         float ahead = block.index < own_block ? logit : float_above(logit);
-        rank += kernels_of(survivors)->match(block.logits, block.size, ahead, INFINITY, bits);
+        rank += kernels_of(survivors)->count(block.logits, block.size, ahead, INFINITY);
         if (block.index == own_block)
             rank += count_earlier_ties(&block, token);
     }

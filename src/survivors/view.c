@@ -20,7 +20,7 @@ static float listed_logit(const struct row *row, size_t index)
 /* A list becomes a dense row in the scratch memory, masked down to the ids that it names. */
 static sampling_status scatter_list(struct view *view, struct row row, struct error *error)
 {
-    float *dense = view->scratch->replacements;
+    float *dense = view->scratch->own_row;
     uint32_t *listed = view->scratch->allowed;
 
     /* Hosts often list the whole vocabulary in order, which needs no check for repeats. */
@@ -46,7 +46,7 @@ static sampling_status scatter_list(struct view *view, struct row row, struct er
     }
     view->logits = dense;
     view->dtype = SAMPLING_F32;
-    view->masked = true;
+    view->allowed = listed;
     return SAMPLING_OK;
 }
 
@@ -64,102 +64,99 @@ sampling_status view_open(struct view *view, const struct row *row, size_t n_voc
     return row->ids ? scatter_list(view, *row, error) : SAMPLING_OK;
 }
 
+/* Words past these stand for no token, and a caller's mask need not have them. */
+static size_t mask_words(const struct view *view)
+{
+    return divide_up(view->n_vocab, 32);
+}
+
+/* Narrows the allowed tokens to the mask, in the view's own memory. */
+static void narrow_allowed(struct view *view, const uint32_t *mask, size_t n_words)
+{
+    uint32_t *own = view->scratch->allowed;
+    const uint32_t *allowed = view->allowed ? view->allowed : mask;
+    for (size_t i = 0; i < n_words; i++)
+        own[i] = allowed[i] & mask[i];
+    memset(own + n_words, 0, (view_words(view) - n_words) * sizeof *own);
+    view->allowed = own;
+}
+
+uint32_t *view_own_allowed(struct view *view)
+{
+    uint32_t *own = view->scratch->allowed;
+    if (!view->allowed)
+        memset(own, 0xFF, mask_words(view) * sizeof *own);
+    else if (view->allowed != own)
+        memcpy(own, view->allowed, mask_words(view) * sizeof *own);
+    view->allowed = own;
+    view->n_plain = 0;
+    return own;
+}
+
 void view_restrict(struct view *view, const uint32_t *mask, size_t n_words)
 {
-    uint32_t *restrict allowed = view->scratch->allowed;
-    n_words = min_size(n_words, view_words(view));
-    if (view->masked) {
-        for (size_t i = 0; i < n_words; i++)
-            allowed[i] &= mask[i];
-    } else {
-        memcpy(allowed, mask, n_words * sizeof *mask);
-    }
-    memset(allowed + n_words, 0, (view_words(view) - n_words) * sizeof *mask);
-    view->masked = true;
+    if (!view->allowed && n_words >= mask_words(view))
+        view->allowed = mask;
+    else
+        narrow_allowed(view, mask, min_size(n_words, mask_words(view)));
 }
 
 void view_force(struct view *view, int32_t id)
 {
-    bool allowed = view_allows(view, (size_t)id);
-    memset(view->scratch->allowed, 0, view_words(view) * sizeof(uint32_t));
-    view->masked = true;
+    bool allowed = !view->allowed || bitmap_has(view->allowed, (size_t)id);
+    narrow_allowed(view, NULL, 0);
     if (allowed)
         bitmap_add(view->scratch->allowed, (size_t)id);
-    view_begin_edits(view);
-    view_replace(view, id, 0);
+    view_replace(view, &id, 1, &(float){0});
 }
 
-void view_begin_edits(struct view *view)
+/* The last block is read through copies, because the row and the mask may end at a page boundary.
+ */
+static void widen_last_block(const struct view *view, const void *logits, size_t block)
 {
-    if (view->edited)
-        return;
-    view->edited = true;
-    memset(view->scratch->edited, 0, view_words(view) * sizeof(uint32_t));
-    memset(view->scratch->stale, 0, view->n_blocks * sizeof(bool));
-    fill_floats(view->scratch->lane_maxima, view->n_blocks * LANES, -INFINITY);
-}
-
-static bool all_words_are(const uint32_t *words, uint32_t value)
-{
-    uint32_t differences = 0;
-    for (size_t i = 0; i < BLOCK_WORDS; i++)
-        differences |= words[i] ^ value;
-    return !differences;
-}
-
-/* The last block is read through a copy, because the row may end at a page boundary. */
-static void widen_partial_block(const struct view *view, const void *logits, size_t n,
-                                const uint32_t *allowed)
-{
+    size_t n = view->n_vocab - block * BLOCK, whole = n / GROUP * GROUP;
+    uint32_t bits[BLOCK_WORDS] = {0};
+    if (view->allowed)
+        memcpy(bits, view->allowed + block * BLOCK_WORDS, divide_up(n, 32) * sizeof *bits);
     float *out = view->scratch->block;
-    size_t whole = n / GROUP * GROUP, size = dtype_size(view->dtype);
-    view->kernels->widen(logits, view->dtype, whole, allowed, out);
-    float last_group[GROUP] = {0};
-    memcpy(last_group, (const char *)logits + whole * size, (n - whole) * size);
-    view->kernels->widen(last_group, view->dtype, GROUP, allowed ? allowed + whole / 32 : NULL,
-                         out + whole);
+    view->kernels->widen(logits, view->dtype, whole, view->allowed ? bits : NULL, out);
+    if (whole < n) {
+        size_t size = dtype_size(view->dtype);
+        float last_group[GROUP] = {0};
+        memcpy(last_group, (const char *)logits + whole * size, (n - whole) * size);
+        view->kernels->widen(last_group, view->dtype, GROUP,
+                             view->allowed ? bits + whole / 32 : NULL, out + whole);
+    }
     fill_floats(out + n, BLOCK - n, -INFINITY);
 }
 
-static void apply_replacements(const struct view *view, size_t block)
+static bool is_aligned_float32(const struct view *view)
 {
-    const struct scratch *scratch = view->scratch;
-    const uint32_t *edited = scratch->edited + block * BLOCK_WORDS;
-    const float *replacements = scratch->replacements + block * BLOCK;
-    for (size_t word = 0; word < BLOCK_WORDS; word += 2) {
-        uint64_t bits = edited[word] | (uint64_t)edited[word + 1] << 32;
-        for (; bits; bits &= bits - 1) {
-            size_t offset = word * 32 + lowest_bit(bits);
-            scratch->block[offset] = replacements[offset];
-        }
-    }
+    return view->dtype == SAMPLING_F32 && (uintptr_t)view->logits % sizeof(float) == 0;
 }
 
-const float *view_block(const struct view *view, size_t block)
+const float *view_assemble_block(const struct view *view, size_t block, float lowest)
 {
-    const struct scratch *scratch = view->scratch;
     const void *logits = (const char *)view->logits + block * BLOCK * dtype_size(view->dtype);
-    const uint32_t *allowed = scratch->allowed + block * BLOCK_WORDS;
-    if (!view->masked || all_words_are(allowed, ~0U))
-        allowed = NULL;
-    bool edited = view->edited && !all_words_are(scratch->edited + block * BLOCK_WORDS, 0);
-    bool readable = view->dtype == SAMPLING_F32 && (uintptr_t)logits % sizeof(float) == 0;
-
-    size_t n = view->n_vocab - block * BLOCK;
-    if (n < BLOCK)
-        widen_partial_block(view, logits, n, allowed);
-    else if (allowed || edited || !readable)
-        view->kernels->widen(logits, view->dtype, BLOCK, allowed, scratch->block);
-    else
-        return logits;
-    if (edited)
-        apply_replacements(view, block);
-    return scratch->block;
+    if (block == view->n_vocab / BLOCK) {
+        widen_last_block(view, logits, block);
+    } else {
+        const uint32_t *allowed = view->allowed ? view->allowed + block * BLOCK_WORDS : NULL;
+        if (allowed && coverage_of(allowed) == COVERS_ALL)
+            allowed = NULL;
+        if (!allowed && is_aligned_float32(view))
+            return logits;
+        view->kernels->widen(logits, view->dtype, BLOCK, allowed, view->scratch->block);
+    }
+    if (view->n_replaced)
+        apply_replacements(view, block, lowest);
+    return view->scratch->block;
 }
 
 static void scan_one_block(struct view *view, size_t block)
 {
-    struct blocks blocks = {.logits = view_block(view, block), .dtype = SAMPLING_F32, .count = 1};
+    struct blocks blocks = {
+        .logits = view_block(view, block, -INFINITY), .dtype = SAMPLING_F32, .count = 1};
     view->may_hold_nan |= view->kernels->scan(&blocks, view->scratch->lane_maxima + block * LANES,
                                               view->scratch->block_maxima + block);
 }
@@ -167,17 +164,10 @@ static void scan_one_block(struct view *view, size_t block)
 void view_scan(struct view *view)
 {
     struct scratch *scratch = view->scratch;
-    struct blocks whole = {
-        .logits = view->logits,
-        .dtype = view->dtype,
-        .count = view->n_vocab / BLOCK,
-        .allowed = view->masked ? scratch->allowed : NULL,
-        .edited = view->edited ? scratch->edited : NULL,
-    };
+    struct blocks whole = {view->logits, view->dtype, view->n_vocab / BLOCK, view->allowed,
+                           view->n_replaced > 0};
+    view->n_plain = !view->allowed && is_aligned_float32(view) ? whole.count : 0;
     view->may_hold_nan |= view->kernels->scan(&whole, scratch->lane_maxima, scratch->block_maxima);
-    for (size_t block = 0; view->edited && block < whole.count; block++)
-        if (scratch->stale[block])
-            scan_one_block(view, block);
     if (whole.count < view->n_blocks)
         scan_one_block(view, whole.count);
     fill_floats(scratch->lane_maxima + view->n_blocks * LANES, GROUP, -INFINITY);
@@ -186,8 +176,10 @@ void view_scan(struct view *view)
 
 static bool match_nans(const struct view *view, size_t block, uint32_t *nans)
 {
-    if (view->kernels->match(view_block(view, block), BLOCK, -INFINITY, INFINITY, nans) == BLOCK)
+    const float *logits = view_block(view, block, -INFINITY);
+    if (view->kernels->count(logits, BLOCK, -INFINITY, INFINITY) == BLOCK)
         return false;
+    view->kernels->match(logits, BLOCK, -INFINITY, INFINITY, nans);
     for (size_t i = 0; i < BLOCK_WORDS; i++)
         nans[i] = ~nans[i];
     return true;
@@ -212,28 +204,25 @@ void view_hide_nans(struct view *view)
     uint32_t nans[BLOCK_WORDS];
     for (size_t block = 0; view->may_hold_nan && block < view->n_blocks; block++)
         if (match_nans(view, block, nans))
-            view_hide(view, block, nans, BLOCK_WORDS);
+            view_hide(view, block, nans);
     view->may_hold_nan = false;
 }
 
-void view_hide(struct view *view, size_t block, const uint32_t *hidden, size_t n_words)
+void view_hide(struct view *view, size_t block, const uint32_t hidden[BLOCK_WORDS])
 {
-    struct scratch *scratch = view->scratch;
-    if (!view->masked)
-        memset(scratch->allowed, 0xFF, view_words(view) * sizeof(uint32_t));
-    view->masked = view->altered = true;
-    for (size_t i = 0; i < n_words; i++) {
-        scratch->allowed[block * BLOCK_WORDS + i] &= ~hidden[i];
-        scratch->edited[block * BLOCK_WORDS + i] &= ~hidden[i];
-    }
+    uint32_t *allowed = view_own_allowed(view) + block * BLOCK_WORDS;
+    for (size_t i = 0; i < BLOCK_WORDS; i++)
+        allowed[i] &= ~hidden[i];
+    if (view->n_replaced)
+        hide_replacements(view, block, hidden);
+    view->altered = true;
     scan_one_block(view, block);
 }
 
-void view_adopt_replacements(struct view *view)
+void view_adopt_own_row(struct view *view)
 {
-    view->logits = view->scratch->replacements;
+    view->logits = view->scratch->own_row;
     view->dtype = SAMPLING_F32;
-    view->masked = view->edited = false;
-    view->altered = true;
-    view_scan(view);
+    view->allowed = NULL;
+    view->n_replaced = 0;
 }

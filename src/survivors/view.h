@@ -28,8 +28,12 @@ struct view {
     sampling_dtype dtype;
     size_t n_vocab;
     size_t n_blocks;
-    bool masked;  /* scratch->allowed applies */
-    bool edited;  /* scratch->edited applies */
+
+    /* The tokens read from `logits`, so not the edited ones: a caller's mask, scratch->allowed, or
+     * NULL for all. */
+    const uint32_t *allowed;
+    size_t n_plain; /* leading blocks that can be read in place, known from the scan on */
+    size_t n_replaced;
     bool altered; /* since the scan, by a stage */
     bool may_hold_nan;
 };
@@ -43,9 +47,6 @@ INTERNAL void view_restrict(struct view *view, const uint32_t *mask, size_t n_wo
 /* Removes all tokens but one. That one gets the logit 0, unless a mask has removed it. */
 INTERNAL void view_force(struct view *view, int32_t id);
 
-/* Comes before any view_replace. */
-INTERNAL void view_begin_edits(struct view *view);
-
 /* Finds the maxima of every lane and block. */
 INTERNAL void view_scan(struct view *view);
 
@@ -53,14 +54,21 @@ INTERNAL void view_scan(struct view *view);
 INTERNAL int32_t view_find_nan(const struct view *view);
 INTERNAL void view_hide_nans(struct view *view);
 
-/* A block's edited logits, padded with -inf. Valid until the next call. */
-INTERNAL const float *view_block(const struct view *view, size_t block);
+INTERNAL const float *view_assemble_block(const struct view *view, size_t block, float lowest);
+
+/* A block's edited logits, padded with -inf, as may be those below `lowest`. Valid until the next
+ * call. */
+static inline const float *view_block(const struct view *view, size_t block, float lowest)
+{
+    return block < view->n_plain ? (const float *)view->logits + block * BLOCK
+                                 : view_assemble_block(view, block, lowest);
+}
 
 /* Removes the tokens of a block that have a bit in `hidden`, and renews its maxima. */
-INTERNAL void view_hide(struct view *view, size_t block, const uint32_t *hidden, size_t n_words);
+INTERNAL void view_hide(struct view *view, size_t block, const uint32_t hidden[BLOCK_WORDS]);
 
-/* Makes scratch->replacements, written in whole blocks, the row. */
-INTERNAL void view_adopt_replacements(struct view *view);
+/* Makes scratch->own_row the row, with no mask or replacement left to apply. */
+INTERNAL void view_adopt_own_row(struct view *view);
 
 /* How much of a block the kernels need to read. */
 static inline size_t view_block_size(const struct view *view, size_t block)
@@ -84,37 +92,33 @@ static inline void bitmap_add(uint32_t *bitmap, size_t index)
     bitmap[index / 32] |= 1U << index % 32;
 }
 
-static inline bool view_allows(const struct view *view, size_t id)
+/* Clears a bit, and tells whether it was set. */
+static inline bool bitmap_take(uint32_t *bitmap, size_t index)
 {
-    return !view->masked || bitmap_has(view->scratch->allowed, id);
+    uint32_t before = bitmap[index / 32], after = before & ~(1U << index % 32);
+    bitmap[index / 32] = after;
+    return after != before;
 }
 
-ALWAYS_INLINE float view_get(const struct view *view, int32_t token)
+/* ---- Replacements ---- */
+
+/* Reads and replaces the logits of distinct tokens. One that reads -inf must stay so, unless
+ * view_force is the caller. */
+INTERNAL void view_gather(const struct view *view, const int32_t *ids, size_t n, float *logits);
+INTERNAL void view_replace(struct view *view, const int32_t *ids, size_t n, const float *logits);
+
+static inline float view_get(const struct view *view, int32_t id)
 {
-    size_t id = (size_t)token;
-    if (!view_allows(view, id))
-        return -INFINITY;
-    if (view->edited && bitmap_has(view->scratch->edited, id))
-        return view->scratch->replacements[id];
-    return load_logit((const char *)view->logits + id * dtype_size(view->dtype), view->dtype);
+    float logit;
+    view_gather(view, &id, 1, &logit);
+    return logit;
 }
 
-/* The scan skips edited tokens, so their share of the lane maxima is kept up here. A second edit
- * may lower a maximum, which marks the block for another look. */
-ALWAYS_INLINE void view_replace(struct view *view, int32_t token, float logit)
-{
-    size_t id = (size_t)token;
-    struct scratch *scratch = view->scratch;
-    if (!view_allows(view, id))
-        return;
-    if (bitmap_has(scratch->edited, id))
-        scratch->stale[id / BLOCK] = true;
-    if (isnan(logit))
-        view->may_hold_nan = true;
-    bitmap_add(scratch->edited, id);
-    scratch->replacements[id] = logit;
-    float *maximum = &scratch->lane_maxima[id / BLOCK * LANES + id % LANES];
-    *maximum = logit > *maximum ? logit : *maximum;
-}
+/* For view.c. The first makes `allowed` the view's own. The second writes a block's replacements
+ * into scratch->block, perhaps not those below `lowest`. The third sets to -inf those with a bit.
+ */
+INTERNAL uint32_t *view_own_allowed(struct view *view);
+INTERNAL void apply_replacements(const struct view *view, size_t block, float lowest);
+INTERNAL void hide_replacements(struct view *view, size_t block, const uint32_t *hidden);
 
 #endif

@@ -6,23 +6,28 @@
 #define SMALLEST_SCALE 1e-6
 #define LARGEST_SCALE 1e6
 
-static struct weighing weighing_for(float top, double temperature)
+bool scale_is_ordinary(float top, double temperature)
+{
+    double scale = LOG2_E / temperature;
+    return scale >= SMALLEST_SCALE && scale <= LARGEST_SCALE && fabs(top * scale) <= LARGEST_OFFSET;
+}
+
+struct weighing weighing_for(float top, double temperature)
 {
     float scale = (float)(LOG2_E / temperature);
     double top_exponent = (double)top * scale;
     double offset = (double)(int32_t)(top_exponent + (top_exponent < 0 ? -0.5 : 0.5));
-    return (struct weighing){scale, (float)offset, (float)((offset + LOWEST_EXPONENT) / scale)};
+    return (struct weighing){scale, (float)offset, (float)((offset + LOWEST_EXPONENT) / scale),
+                             false};
 }
 
 struct weigher weigher_for(const struct survivors *survivors)
 {
     float top = survivors->top_logit;
-    double scale = LOG2_E / survivors->temperature;
     struct weigher weigher = {
         .kernels = kernels_of(survivors),
         .rescaled = scratch_of(survivors)->rescaled,
-        .extreme = !(scale >= SMALLEST_SCALE && scale <= LARGEST_SCALE &&
-                     fabs(top * scale) <= LARGEST_OFFSET),
+        .extreme = !scale_is_ordinary(top, survivors->temperature),
     };
     if (weigher.extreme) {
         weigher.rescaling = log_ratio_rescaling(survivors, 0);
@@ -46,8 +51,10 @@ struct weighable weigher_prepare(const struct weigher *weigher, const struct blo
         rescaling.floor = floor;
         weigher->kernels->rescale(block->logits, block->size, &rescaling, weigher->rescaled);
         weighable.logits = weigher->rescaled;
+        weighable.weighing.is_cut = true;
     } else {
         weighable.weighing.floor = floor;
+        weighable.weighing.is_cut = floor > weigher->lowest;
     }
     return weighable;
 }
@@ -56,9 +63,12 @@ float weigh_block(const struct weigher *weigher, const struct block *block, floa
 {
     struct weighable ready = weigher_prepare(weigher, block);
     float lane_sums[LANES];
-    if (!weights)
-        return weigher->kernels->mass(ready.logits, block->size, &ready.weighing);
-    return weigher->kernels->weigh(ready.logits, block->size, &ready.weighing, weights, lane_sums);
+    if (weights)
+        return weigher->kernels->weigh(ready.logits, block->size, &ready.weighing, weights,
+                                       lane_sums);
+    struct weight_sums sums = {0};
+    weigher->kernels->add_mass(ready.logits, block->size, &ready.weighing, &sums);
+    return (float)sums.mass;
 }
 
 double weigh_array(const struct weigher *weigher, const float *logits, size_t n, float *weights)
@@ -79,26 +89,35 @@ float weigh_logit(const struct weigher *weigher, float logit)
     return weigh_block(weigher, &block, NULL);
 }
 
+/* Leaves the mass in known_mass, and returns the sum of weight * (z - top) if wanted. */
+static double sum_survivors(struct survivors *survivors, const struct weigher *weigher,
+                            bool with_drop)
+{
+    float top = weigher->extreme ? 0 : survivors->top_logit;
+    struct weight_sums sums = {0};
+    FOR_EACH_BLOCK (block, survivors, weigher->lowest) {
+        if (!weigher->extreme)
+            extend_block(survivors, &block);
+        struct weighable ready = weigher_prepare(weigher, &block);
+        if (with_drop)
+            weigher->kernels->add_mass_and_drop(ready.logits, block.size, &ready.weighing, top,
+                                                &sums);
+        else
+            weigher->kernels->add_mass(ready.logits, block.size, &ready.weighing, &sums);
+    }
+    survivors->known_mass = sums.mass;
+    return sums.other;
+}
+
 double total_mass(struct survivors *survivors, const struct weigher *weigher)
 {
-    if (survivors->known_mass == 0) {
-        FOR_EACH_BLOCK (block, survivors, weigher->lowest)
-            survivors->known_mass += weigh_block(weigher, &block, NULL);
-    }
+    if (survivors->known_mass == 0)
+        sum_survivors(survivors, weigher, false);
     return survivors->known_mass;
 }
 
 double mean_log_ratio(struct survivors *survivors, const struct weigher *weigher)
 {
-    float top = weigher->extreme ? 0 : survivors->top_logit;
-    double mass = 0, drop = 0;
-    FOR_EACH_BLOCK (block, survivors, weigher->lowest) {
-        struct weighable ready = weigher_prepare(weigher, &block);
-        struct weight_sums sums =
-            weigher->kernels->mass_and_drop(ready.logits, block.size, &ready.weighing, top);
-        mass += sums.mass;
-        drop += sums.other;
-    }
-    survivors->known_mass = mass;
-    return drop / mass / (weigher->extreme ? 1 : survivors->temperature);
+    double drop = sum_survivors(survivors, weigher, true);
+    return drop / survivors->known_mass / (weigher->extreme ? 1 : survivors->temperature);
 }

@@ -21,6 +21,10 @@ struct weighable {
     struct weighing weighing;
 };
 
+/* Whether the kernels can take logits up to `top` as they are, and if so how. */
+INTERNAL bool scale_is_ordinary(float top, double temperature);
+INTERNAL struct weighing weighing_for(float top, double temperature);
+
 INTERNAL struct weigher weigher_for(const struct survivors *survivors);
 INTERNAL struct weighable weigher_prepare(const struct weigher *weigher, const struct block *block);
 

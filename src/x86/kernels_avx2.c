@@ -35,10 +35,10 @@ ALWAYS_INLINE mask vec_at_least(vec a, vec b) { return COMPARE(a, b, _CMP_GE_OQ)
 ALWAYS_INLINE mask vec_greater(vec a, vec b) { return COMPARE(a, b, _CMP_GT_OQ); }
 ALWAYS_INLINE mask vec_equal(vec a, vec b) { return COMPARE(a, b, _CMP_EQ_OQ); }
 ALWAYS_INLINE mask mask_and(mask a, mask b) { return vec_keep(a, b); }
-ALWAYS_INLINE bool mask_any(mask m) { return _mm256_movemask_ps(_mm256_or_ps(m.low, m.high)) != 0; }
 
 ALWAYS_INLINE float vec_max_across(vec v) { return max_of_eight(_mm256_max_ps(v.low, v.high)); }
 ALWAYS_INLINE float vec_sum_across(vec v) { return sum_of_eight(_mm256_add_ps(v.low, v.high)); }
+ALWAYS_INLINE uint32_t vec_or_across(vec v) { return or_of_eight(_mm256_or_ps(v.low, v.high)); }
 /* clang-format on */
 
 ALWAYS_INLINE halves halves_load(const void *at)
@@ -109,10 +109,25 @@ ALWAYS_INLINE vec vec_add_bits(vec a, vec b)
     return bits_vec(BOTH(halves, _mm256_add_epi32, vec_bits(a), vec_bits(b)));
 }
 
-ALWAYS_INLINE vec vec_shift_left_20(vec v)
+ALWAYS_INLINE vec vec_count(vec counts, mask m)
+{
+    return bits_vec(BOTH(halves, _mm256_sub_epi32, vec_bits(counts), vec_bits(m)));
+}
+
+ALWAYS_INLINE vec vec_from_counts(vec counts)
+{
+    return (vec){_mm256_cvtepi32_ps(as_bits(counts.low)), _mm256_cvtepi32_ps(as_bits(counts.high))};
+}
+
+ALWAYS_INLINE vec vec_shift_left(vec v, int n)
 {
     halves bits = vec_bits(v);
-    return bits_vec((halves){_mm256_slli_epi32(bits.low, 20), _mm256_slli_epi32(bits.high, 20)});
+    return bits_vec((halves){_mm256_slli_epi32(bits.low, n), _mm256_slli_epi32(bits.high, n)});
+}
+
+ALWAYS_INLINE vec vec_add_bits_where(mask m, vec a, vec b)
+{
+    return vec_add_bits(a, vec_keep(m, b));
 }
 
 ALWAYS_INLINE vec vec_lookup(const uint32_t table[8], vec indices)

@@ -22,14 +22,13 @@ ALWAYS_INLINE vec vec_sub(vec a, vec b) { return _mm512_sub_ps(a, b); }
 ALWAYS_INLINE vec vec_mul(vec a, vec b) { return _mm512_mul_ps(a, b); }
 ALWAYS_INLINE vec vec_fma(vec a, vec b, vec c) { return _mm512_fmadd_ps(a, b, c); }
 ALWAYS_INLINE vec vec_max(vec a, vec b) { return _mm512_max_ps(a, b); }
-ALWAYS_INLINE vec vec_shift_left_20(vec v) { return as_floats(_mm512_slli_epi32(as_bits(v), 20)); }
+ALWAYS_INLINE vec vec_shift_left(vec v, unsigned n) { return as_floats(_mm512_slli_epi32(as_bits(v), n)); }
 ALWAYS_INLINE vec vec_keep(mask m, vec v) { return _mm512_maskz_mov_ps(m, v); }
 
 ALWAYS_INLINE mask vec_at_least(vec a, vec b) { return _mm512_cmp_ps_mask(a, b, _CMP_GE_OQ); }
 ALWAYS_INLINE mask vec_greater(vec a, vec b) { return _mm512_cmp_ps_mask(a, b, _CMP_GT_OQ); }
 ALWAYS_INLINE mask vec_equal(vec a, vec b) { return _mm512_cmp_ps_mask(a, b, _CMP_EQ_OQ); }
 ALWAYS_INLINE mask mask_and(mask a, mask b) { return a & b; }
-ALWAYS_INLINE bool mask_any(mask m) { return m != 0; }
 ALWAYS_INLINE unsigned mask_bits(mask m) { return m; }
 
 ALWAYS_INLINE halves halves_load(const void *at) { return _mm512_loadu_si512(at); }
@@ -55,6 +54,26 @@ ALWAYS_INLINE vec vec_add_bits(vec a, vec b)
     return as_floats(_mm512_add_epi32(as_bits(a), as_bits(b)));
 }
 
+ALWAYS_INLINE vec vec_add_bits_where(mask m, vec a, vec b)
+{
+    return as_floats(_mm512_mask_add_epi32(as_bits(a), m, as_bits(a), as_bits(b)));
+}
+
+ALWAYS_INLINE vec vec_count(vec counts, mask m)
+{
+    return vec_add_bits_where(m, counts, vec_splat_bits(1));
+}
+
+ALWAYS_INLINE vec vec_from_counts(vec counts)
+{
+    return _mm512_cvtepi32_ps(as_bits(counts));
+}
+
+ALWAYS_INLINE uint32_t vec_or_across(vec v)
+{
+    return or_of_eight(_mm256_or_ps(_mm512_castps512_ps256(v), _mm512_extractf32x8_ps(v, 1)));
+}
+
 ALWAYS_INLINE vec vec_lookup(const uint32_t table[8], vec indices)
 {
     __m512i twice = _mm512_broadcast_i32x8(_mm256_loadu_si256((const void *)table));
@@ -63,8 +82,16 @@ ALWAYS_INLINE vec vec_lookup(const uint32_t table[8], vec indices)
 
 ALWAYS_INLINE vec vec_where_bits(const uint32_t *bitmap, size_t vector, vec set, vec clear)
 {
-    mask bits;
-    memcpy(&bits, (const char *)bitmap + vector * sizeof bits, sizeof bits);
+    /* One load serves four vectors. Compilers would take each mask through a general register. */
+    __mmask64 four;
+    __asm__("kmovq %1, %0" : "=k"(four) : "m"(((const char(*)[8])bitmap)[vector / 4]));
+    if (vector % 4 == 1)
+        four = _kshiftri_mask64(four, 16);
+    else if (vector % 4 == 2)
+        four = _kshiftri_mask64(four, 32);
+    else if (vector % 4 == 3)
+        four = _kshiftri_mask64(four, 48);
+    mask bits = (mask)four;
     return _mm512_mask_mov_ps(clear, bits, set);
 }
 

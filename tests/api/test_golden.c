@@ -33,19 +33,19 @@ static const struct {
 
 /* One for each recipe, then one for the kernels. */
 static const uint64_t golden[COUNT(recipes) + 1] = {
-    0xda9794f8e78fb5ae, /* greedy */
-    0x9d0bfdeae883de35, /* temperature */
-    0x610f4288b759475e, /* usual cuts */
-    0xe89efdbf3e4be1af, /* top-p */
-    0xf5a43a49f736eeb5, /* min-p */
-    0x07c6e83bfc9f078a, /* wide top-k */
-    0x9befea2137d2073e, /* penalties */
-    0xb06179fe8d1e1c29, /* typical and XTC */
-    0x825680d0a70ab705, /* cutoffs */
-    0x514424e77ce734cc, /* top-h and adaptive-p */
-    0x02197c9a7317834b, /* mirostat 1 */
-    0x06bf260325b648f4, /* mirostat 2 */
-    0x45358365910f7802, /* kernels */
+    0xab0f6ab57e8f7727, /* greedy */
+    0xa2d05f7da446a81b, /* temperature */
+    0x07fceab678cef9c2, /* usual cuts */
+    0x002a990cc95aba9b, /* top-p */
+    0xdaaba5ed6e3bf3fb, /* min-p */
+    0x7616d1a566e1821f, /* wide top-k */
+    0x782984005487b094, /* penalties */
+    0xfa838d7539c60bd5, /* typical and XTC */
+    0x7a11b45ab5a5d509, /* cutoffs */
+    0x01bf386dba40615c, /* top-h and adaptive-p */
+    0xf2225c3fe12e7646, /* mirostat 1 */
+    0xbeec75b5acfe2d58, /* mirostat 2 */
+    0x591964150e0d89dc, /* kernels */
 };
 
 /* Multiples of a power of two, which no compiler or CPU rounds: peaked, broad and flat rows. */
