@@ -86,7 +86,7 @@ void edit_dry(struct view *view, const struct settings *settings, const struct h
         if (!entry || is_breaker_alone(breakers, token))
             continue;
         double exponent = fmin((double)(min_size(entry - 1, limit) - allowed), largest_exponent);
-        double penalty = multiplier * (exponent ? portable_pow(base, exponent) : 1);
+        double penalty = multiplier * (exponent > 0 ? portable_pow(base, exponent) : 1);
         edit_bias(view, token, (float)-fmin(penalty, FLT_MAX));
     }
 }
