@@ -3,6 +3,9 @@
 
 PyObject *sampling_error;
 
+/* Interned, or Python's attribute cache would fill with copies. */
+static PyObject *status_name;
+
 PyObject *make_error(sampling_status status, const char *message)
 {
     if (!message || !*message)
@@ -11,7 +14,7 @@ PyObject *make_error(sampling_status status, const char *message)
     PyObject *error =
         PyObject_CallFunction(sampling_error, "N", PyUnicode_FromFormat("%s", message));
     PyObject *number = error ? PyLong_FromLong(status) : NULL;
-    if (!number || PyObject_SetAttrString(error, "status", number) < 0)
+    if (!number || PyObject_SetAttr(error, status_name, number) < 0)
         Py_CLEAR(error);
     Py_XDECREF(number);
     return error;
@@ -64,7 +67,8 @@ static PyMethodDef table_functions[] = {
 
 static bool add_error(PyObject *module)
 {
-    PyObject *defaults = Py_BuildValue("{si}", "status", SAMPLING_INVALID_ARGUMENT);
+    status_name = PyUnicode_InternFromString("status");
+    PyObject *defaults = Py_BuildValue("{Oi}", status_name, SAMPLING_INVALID_ARGUMENT);
     if (!defaults)
         return false;
     sampling_error = PyErr_NewExceptionWithDoc(

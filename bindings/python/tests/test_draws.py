@@ -147,7 +147,7 @@ def test_kernels_agree_with_float64():
     row = np.random.default_rng(0).normal(0, 3, 5000).astype(np.float32)
     scaled = row.astype(np.float64) / 0.8
     total = np.logaddexp.reduce(scaled)
-    order = np.argsort(-row)
+    order = np.argsort(-row, kind="stable")
     assert ls.argmax(row) == order[0]
     assert ls.log_sum_exp(row, 0.8) == approx(total, abs=1e-5)
     np.testing.assert_allclose(ls.log_softmax(row, 0.8), scaled - total, atol=1e-4)

@@ -13,7 +13,13 @@ ROW = np.random.default_rng(0).integers(-8, 8, 100).astype(np.float32)
 
 class OnlyDLPack:
     def __init__(self, values, device=(1, 0)):
-        self.__dlpack__, self.__dlpack_device__ = values.__dlpack__, lambda: device
+        self.values, self.device = values, device
+
+    def __dlpack__(self, **options):
+        return self.values.__dlpack__(**options)
+
+    def __dlpack_device__(self):
+        return self.device
 
 
 def misaligned(values):
