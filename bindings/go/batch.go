@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
-	"unsafe"
 )
 
 // Rows are Count rows of one length.
@@ -33,16 +32,19 @@ type matrix struct {
 	nPinners int
 }
 
-func (m *matrix) pin(pointers ...unsafe.Pointer) {
+func (m *matrix) nextPinner() *runtime.Pinner {
 	if m.nPinners == len(m.pinners) {
 		m.pinners = append(m.pinners, runtime.Pinner{})
 	}
-	for _, pointer := range pointers {
-		if pointer != nil {
-			m.pinners[m.nPinners].Pin(pointer)
-		}
-	}
 	m.nPinners++
+	return &m.pinners[m.nPinners-1]
+}
+
+func pinned[T any](pinner *runtime.Pinner, pointer *T) *T {
+	if pointer != nil {
+		pinner.Pin(pointer)
+	}
+	return pointer
 }
 
 func (m *matrix) setRows(rows Rows) error {
@@ -75,28 +77,48 @@ func (m *matrix) open(rows Rows, logprobs []*Logprobs, nVocab int) error {
 	if len(rows.Steps) != 0 && len(rows.Steps) != rows.Count || len(logprobs) != 0 && len(logprobs) != rows.Count {
 		return invalid("there are %d steps and %d logprobs for %d rows", len(rows.Steps), len(logprobs), rows.Count)
 	}
-	type pointer = unsafe.Pointer
 	for i := range rows.Steps {
-		step, err := rows.Steps[i].toC(m.first)
-		if err != nil {
-			return err
+		if err := m.addStep(&rows.Steps[i]); err != nil {
+			return fmt.Errorf("row %d: %w", i, err)
 		}
-		m.pin(pointer(step.mask), pointer(step.ids), pointer(step.bias_ids), pointer(step.biases))
-		m.steps = append(m.steps, step)
 	}
 	for i, wanted := range logprobs {
-		var out C.sampling_logprobs
-		if wanted != nil {
-			var err error
-			if out, err = wanted.toC(nVocab); err != nil {
-				return fmt.Errorf("row %d: %w", i, err)
-			}
-			m.pin(pointer(out.top_ids), pointer(out.top_logprobs), pointer(out.named_ids),
-				pointer(out.named_logprobs), pointer(out.named_ranks))
+		if err := m.addLogprobs(wanted, nVocab); err != nil {
+			return fmt.Errorf("row %d: %w", i, err)
 		}
-		m.logprobs = append(m.logprobs, out)
 	}
 	return nil
+}
+
+func (m *matrix) addStep(step *Step) error {
+	ids, _, err := step.listing(&m.first)
+	if err != nil {
+		return err
+	}
+	m.steps = append(m.steps, C.sampling_step{size: C.sizeof_sampling_step})
+	raw, pinner := &m.steps[len(m.steps)-1], m.nextPinner()
+	raw.mask, raw.n_mask_words = pinned(pinner, cWords(step.Mask)), cLen(step.Mask)
+	raw.ids, raw.retry = pinned(pinner, ids), C.uint64_t(step.Retry)
+	raw.bias_ids, raw.n_biases = pinned(pinner, cInts(step.BiasIDs)), cLen(step.BiasIDs)
+	raw.biases = pinned(pinner, cFloats(step.Biases))
+	return nil
+}
+
+func (m *matrix) addLogprobs(l *Logprobs, nVocab int) (err error) {
+	m.logprobs = append(m.logprobs, C.sampling_logprobs{})
+	if l == nil {
+		return nil
+	}
+	raw, pinner := &m.logprobs[len(m.logprobs)-1], m.nextPinner()
+	raw.top_capacity, err = l.reserve(nVocab)
+	raw.size, raw.mode = C.sizeof_sampling_logprobs, cEnum(l.Mode)
+	raw.want_entropy = C.int32_t(oneIf(l.WantEntropy))
+	raw.top_ids = pinned(pinner, cInts(l.TopIDs))
+	raw.top_logprobs = pinned(pinner, cFloats(l.TopLogprobs))
+	raw.named_ids, raw.n_named = pinned(pinner, cInts(l.NamedIDs)), cLen(l.NamedIDs)
+	raw.named_logprobs = pinned(pinner, cFloats(l.NamedLogprobs))
+	raw.named_ranks = pinned(pinner, cInts(l.NamedRanks))
+	return err
 }
 
 func (m *matrix) close(logprobs []*Logprobs) {

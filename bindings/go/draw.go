@@ -3,6 +3,13 @@ package sampling
 // #include "shim.h"
 import "C"
 
+import "unsafe"
+
+// handles gives both as the shims take them.
+func (s *Sampler) handles(w *workspace) (work, sampler C.uintptr_t) {
+	return C.uintptr_t(uintptr(unsafe.Pointer(w.raw))), C.uintptr_t(uintptr(s.h.object))
+}
+
 // onWorkspace runs a call that takes the sampler and a workspace.
 func (s *Sampler) onWorkspace(call func(*workspace) error) error {
 	if err := s.handle().beginChange(); err != nil {
@@ -21,7 +28,8 @@ func (s *Sampler) onWorkspace(call func(*workspace) error) error {
 func (s *Sampler) Next(logits []float32) (int32, error) {
 	token := C.int32_t(-1)
 	err := s.onWorkspace(func(w *workspace) error {
-		return s.check(C.go_next(w.raw, s.raw(), cBytes(logits), C.SAMPLING_F32, cLen(logits), &token))
+		work, sampler := s.handles(w)
+		return s.check(C.go_next(work, sampler, cBytes(logits), C.SAMPLING_F32, cLen(logits), &token))
 	})
 	return int32(token), err
 }
@@ -44,25 +52,30 @@ func (s *Sampler) Score(row Row, step *Step, logprobs *Logprobs, token int32) er
 	return err
 }
 
+var noLogprobs Logprobs
+
 func (s *Sampler) pick(call C.int, row Row, step *Step, logprobs *Logprobs, token C.int32_t) (int32, error) {
 	err := s.onWorkspace(func(w *workspace) error {
-		in, err := step.toC(row)
+		in := step.orNone()
+		ids, stride, err := in.listing(&row)
 		if err != nil {
 			return err
 		}
-		var out C.sampling_logprobs
-		var report *C.go_report
+		out, report := &noLogprobs, (*C.go_report)(nil)
 		if logprobs != nil {
-			if out, err = logprobs.toC(s.nVocab); err != nil {
+			nTop, err := logprobs.reserve(s.nVocab)
+			if err != nil {
 				return err
 			}
-			report = &C.go_report{mode: out.mode, want_entropy: out.want_entropy,
-				top_capacity: out.top_capacity, n_named: out.n_named}
+			out, report = logprobs, &C.go_report{mode: cEnum(logprobs.Mode), top_capacity: nTop,
+				want_entropy: C.int32_t(oneIf(logprobs.WantEntropy)), n_named: cLen(logprobs.NamedIDs)}
 		}
-		err = s.check(C.go_pick(call, w.raw, s.raw(), row.logits, row.dtype, C.size_t(row.length),
-			in.mask, in.n_mask_words, in.ids, in.id_stride, in.bias_ids, in.biases, in.n_biases, in.retry,
-			report, out.top_ids, out.top_logprobs, out.named_ids, out.named_logprobs, out.named_ranks,
-			&token))
+		work, sampler := s.handles(w)
+		err = s.check(C.go_pick(call, work, sampler, row.logits, row.dtype, C.size_t(row.length),
+			cWords(in.Mask), cLen(in.Mask), ids, stride,
+			cInts(in.BiasIDs), cFloats(in.Biases), cLen(in.Biases), C.uint64_t(in.Retry),
+			report, cInts(out.TopIDs), cFloats(out.TopLogprobs),
+			cInts(out.NamedIDs), cFloats(out.NamedLogprobs), cInts(out.NamedRanks), &token))
 		if logprobs != nil {
 			logprobs.collect(report.n_top, report.entropy, report.logprob, report.rank)
 		}
@@ -111,12 +124,15 @@ func (s *Sampler) Explain(row Row, step *Step) (Explanation, error) {
 func (s *Sampler) inspect(call C.int, row Row, step *Step, capacity int, out *Ranked, temperature *C.double) error {
 	return out.fill(capacity, func(integers *C.int32_t, reals *C.float) (count C.size_t, err error) {
 		err = s.onWorkspace(func(w *workspace) error {
-			in, err := step.toC(row)
+			in := step.orNone()
+			ids, stride, err := in.listing(&row)
 			if err != nil {
 				return err
 			}
-			return s.check(C.go_inspect(call, w.raw, s.raw(), row.logits, row.dtype, C.size_t(row.length),
-				in.mask, in.n_mask_words, in.ids, in.id_stride, in.bias_ids, in.biases, in.n_biases, in.retry,
+			work, sampler := s.handles(w)
+			return s.check(C.go_inspect(call, work, sampler, row.logits, row.dtype, C.size_t(row.length),
+				cWords(in.Mask), cLen(in.Mask), ids, stride,
+				cInts(in.BiasIDs), cFloats(in.Biases), cLen(in.Biases), C.uint64_t(in.Retry),
 				integers, reals, C.size_t(capacity), &count, temperature))
 		})
 		return count, err

@@ -69,30 +69,28 @@ func SignedMask(words []int32) []uint32 {
 	return unsafe.Slice((*uint32)(unsafe.Pointer(unsafe.SliceData(words))), len(words))
 }
 
-// toC checks the lengths that C takes on trust, and returns the step as C takes it.
-func (s *Step) toC(row Row) (C.sampling_step, error) {
-	raw := C.sampling_step{size: C.sizeof_sampling_step}
-	if row.records != nil {
-		raw.ids = (*C.int32_t)(&row.records.ID)
-		raw.id_stride = C.size_t(unsafe.Sizeof(TokenData{}))
-		raw.logit_stride = raw.id_stride
-	}
+var noStep Step
+
+func (s *Step) orNone() *Step {
 	if s == nil {
-		return raw, nil
+		return &noStep
 	}
-	if s.IDs != nil {
-		if row.records != nil {
-			return raw, invalid("a row of records has its own ids")
-		}
-		if err := sameLength("ids", len(s.IDs), "logits", row.length); err != nil {
-			return raw, err
-		}
-		raw.ids = cInts(s.IDs)
+	return s
+}
+
+// listing checks the lengths that C takes on trust, and returns the row's ids and their stride.
+func (s *Step) listing(row *Row) (*C.int32_t, C.size_t, error) {
+	switch {
+	case len(s.BiasIDs) != len(s.Biases):
+		return nil, 0, sameLength("one-step bias ids", len(s.BiasIDs), "biases", len(s.Biases))
+	case s.IDs != nil && row.records != nil:
+		return nil, 0, invalid("a row of records has its own ids")
+	case s.IDs != nil:
+		return cInts(s.IDs), 0, sameLength("ids", len(s.IDs), "logits", row.length)
+	case row.records != nil:
+		return (*C.int32_t)(&row.records.ID), C.size_t(unsafe.Sizeof(TokenData{})), nil
 	}
-	raw.mask, raw.n_mask_words = cWords(s.Mask), cLen(s.Mask)
-	raw.bias_ids, raw.biases, raw.n_biases = cInts(s.BiasIDs), cFloats(s.Biases), cLen(s.Biases)
-	raw.retry = C.uint64_t(s.Retry)
-	return raw, sameLength("one-step bias ids", len(s.BiasIDs), "biases", len(s.Biases))
+	return nil, 0, nil
 }
 
 // A LogprobsMode says which distribution logprobs describe.
@@ -124,26 +122,15 @@ type Logprobs struct {
 	NamedRanks    []int32
 }
 
-// toC makes room for the results, and points C at it.
-func (l *Logprobs) toC(nVocab int) (C.sampling_logprobs, error) {
-	if err := notNegative("NTop", l.NTop); err != nil {
-		return C.sampling_logprobs{}, err
+// reserve makes room for the results, and returns how many of the first tokens are wanted.
+func (l *Logprobs) reserve(nVocab int) (C.size_t, error) {
+	if l.NTop < 0 {
+		return 0, notNegative("NTop", l.NTop)
 	}
 	nTop, nNamed := min(l.NTop, nVocab), len(l.NamedIDs)
 	l.TopIDs, l.TopLogprobs = resized(l.TopIDs, nTop)[:0], resized(l.TopLogprobs, nTop)[:0]
 	l.NamedLogprobs, l.NamedRanks = resized(l.NamedLogprobs, nNamed), resized(l.NamedRanks, nNamed)
-	return C.sampling_logprobs{
-		size:           C.sizeof_sampling_logprobs,
-		mode:           cEnum(l.Mode),
-		want_entropy:   C.int32_t(oneIf(l.WantEntropy)),
-		top_ids:        cInts(l.TopIDs),
-		top_logprobs:   cFloats(l.TopLogprobs),
-		top_capacity:   C.size_t(nTop),
-		named_ids:      cInts(l.NamedIDs),
-		named_logprobs: cFloats(l.NamedLogprobs),
-		named_ranks:    cInts(l.NamedRanks),
-		n_named:        C.size_t(nNamed),
-	}, nil
+	return C.size_t(nTop), nil
 }
 
 func (l *Logprobs) collect(nTop C.size_t, entropy C.double, logprob C.float, rank C.int32_t) {

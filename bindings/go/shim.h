@@ -11,6 +11,11 @@
 #define ROW_PARAMETERS const char *logits, sampling_dtype dtype, size_t n_logits
 #define ROW logits, dtype, n_logits
 
+/* cgo spends time on each pointer to an incomplete type, to see whether it leads into Go's memory.
+ */
+#define HANDLE_PARAMETERS uintptr_t work, uintptr_t sampler
+#define HANDLES (sampling_workspace *)work, (sampling_sampler *)sampler
+
 #define STEP_PARAMETERS                                                                            \
     const uint32_t *mask, size_t n_mask_words, const int32_t *ids, size_t stride,                  \
         const int32_t *bias_ids, const float *biases, size_t n_biases, uint64_t retry
@@ -41,15 +46,13 @@ typedef struct {
     int32_t rank;
 } go_report;
 
-static inline sampling_status go_next(sampling_workspace *work, sampling_sampler *sampler,
-                                      ROW_PARAMETERS, int32_t *token)
+static inline sampling_status go_next(HANDLE_PARAMETERS, ROW_PARAMETERS, int32_t *token)
 {
-    return sampling_next(work, sampler, ROW, token);
+    return sampling_next(HANDLES, ROW, token);
 }
 
-static inline sampling_status go_pick(int call, sampling_workspace *work, sampling_sampler *sampler,
-                                      ROW_PARAMETERS, STEP_PARAMETERS, go_report *report,
-                                      int32_t *top_ids, float *top_logprobs,
+static inline sampling_status go_pick(int call, HANDLE_PARAMETERS, ROW_PARAMETERS, STEP_PARAMETERS,
+                                      go_report *report, int32_t *top_ids, float *top_logprobs,
                                       const int32_t *named_ids, float *named_logprobs,
                                       int32_t *named_ranks, int32_t *token)
 {
@@ -66,9 +69,9 @@ static inline sampling_status go_pick(int call, sampling_workspace *work, sampli
                                      .named_ranks = named_ranks,
                                      .n_named = report->n_named};
     sampling_status status =
-        call == GO_NEXT   ? sampling_next_with(work, sampler, ROW, STEP, logprobs, token)
-        : call == GO_DRAW ? sampling_draw(work, sampler, ROW, STEP, logprobs, token)
-                          : sampling_score(work, sampler, ROW, STEP, logprobs, *token);
+        call == GO_NEXT   ? sampling_next_with(HANDLES, ROW, STEP, logprobs, token)
+        : call == GO_DRAW ? sampling_draw(HANDLES, ROW, STEP, logprobs, token)
+                          : sampling_score(HANDLES, ROW, STEP, logprobs, *token);
     if (report)
         *report = (go_report){.n_top = filled.n_top,
                               .entropy = filled.entropy,
@@ -77,17 +80,16 @@ static inline sampling_status go_pick(int call, sampling_workspace *work, sampli
     return status;
 }
 
-static inline sampling_status go_inspect(int call, sampling_workspace *work,
-                                         sampling_sampler *sampler, ROW_PARAMETERS, STEP_PARAMETERS,
-                                         int32_t *integers, float *reals, size_t capacity,
-                                         size_t *count, double *temperature)
+static inline sampling_status go_inspect(int call, HANDLE_PARAMETERS, ROW_PARAMETERS,
+                                         STEP_PARAMETERS, int32_t *integers, float *reals,
+                                         size_t capacity, size_t *count, double *temperature)
 {
     if (call == GO_DISTRIBUTION)
-        return sampling_distribution(work, sampler, ROW, STEP, integers, reals, capacity, count);
+        return sampling_distribution(HANDLES, ROW, STEP, integers, reals, capacity, count);
     if (call == GO_CANDIDATES)
-        return sampling_candidates(work, sampler, ROW, STEP, capacity, integers, reals, count);
+        return sampling_candidates(HANDLES, ROW, STEP, capacity, integers, reals, count);
     *count = capacity;
-    return sampling_explain(work, sampler, ROW, STEP, reals, integers, capacity, temperature);
+    return sampling_explain(HANDLES, ROW, STEP, reals, integers, capacity, temperature);
 }
 
 static inline sampling_status go_next_batch(sampling_workspace *work,

@@ -3,7 +3,10 @@ package sampling
 // #include "shim.h"
 import "C"
 
-import "sync"
+import (
+	"sync"
+	"sync/atomic"
+)
 
 // A workspace is the scratch memory of one call.
 type workspace struct {
@@ -15,24 +18,34 @@ type workspace struct {
 
 // The pool holds as many workspaces as there have been calls at once. A sync.Pool would drop them
 // between tokens whenever the collector is busy, and each costs far more to make than a draw.
-var pool = struct {
+var pool struct {
+	last atomic.Pointer[workspace] // spares a lone goroutine the lock
 	sync.Mutex
 	spare []*workspace
-	isa   ISA
-}{isa: defaultISA}
+}
 
 const defaultISA ISA = -1
 
-func takeWorkspace(nVocab int) (*workspace, error) {
-	var w *workspace
+var chosenISA atomic.Pointer[ISA]
+
+func takeSpare() (w *workspace) {
 	pool.Lock()
-	if last := len(pool.spare) - 1; last >= 0 {
-		w, pool.spare = pool.spare[last], pool.spare[:last]
+	defer pool.Unlock()
+	last := len(pool.spare) - 1
+	if last < 0 {
+		return new(workspace)
 	}
-	isa := pool.isa
-	pool.Unlock()
+	w, pool.spare = pool.spare[last], pool.spare[:last]
+	return w
+}
+
+func takeWorkspace(nVocab int) (*workspace, error) {
+	w, isa := pool.last.Swap(nil), defaultISA
 	if w == nil {
-		w = new(workspace)
+		w = takeSpare()
+	}
+	if chosen := chosenISA.Load(); chosen != nil {
+		isa = *chosen
 	}
 	if w.raw == nil || w.capacity < nVocab || w.isa != isa {
 		if err := w.prepare(nVocab, isa); err != nil {
@@ -67,6 +80,9 @@ func (w *workspace) setISA(isa ISA) error {
 }
 
 func (w *workspace) release() {
+	if pool.last.CompareAndSwap(nil, w) {
+		return
+	}
 	pool.Lock()
 	pool.spare = append(pool.spare, w)
 	pool.Unlock()
@@ -118,8 +134,6 @@ func SetISA(isa ISA) error {
 	if err := w.setISA(isa); err != nil {
 		return err
 	}
-	pool.Lock()
-	defer pool.Unlock()
-	pool.isa = isa
+	chosenISA.Store(&isa)
 	return nil
 }
