@@ -166,11 +166,12 @@ def test_calls_leak_nothing():
     references = sys.getrefcount(rows), sys.getrefcount(mask)
     tracemalloc.start()
     sizes = []
-    for _ in range(2):
+    for _ in range(4):
         for _ in range(300):
             calls()
         gc.collect()
         sizes.append(tracemalloc.get_traced_memory()[0])
     tracemalloc.stop()
-    assert sizes[1] - sizes[0] < 4000
+    # A leak grows in every round, while the interpreter's caches fill once.
+    assert np.diff(sizes).min() < 2000
     assert (sys.getrefcount(rows), sys.getrefcount(mask)) == references
