@@ -6,6 +6,11 @@ list(JOIN version_numbers "." version)
 project(sampling VERSION ${version} LANGUAGES C
   DESCRIPTION "Turns a language model's logits into the next token")
 
+if(NOT CMAKE_C_COMPILER_ID MATCHES "^(GNU|Clang|AppleClang)$" OR MSVC)
+  message(FATAL_ERROR "libsampling needs GCC or Clang, with GCC's options and extensions, and "
+    "${CMAKE_C_COMPILER} is ${CMAKE_C_COMPILER_ID}. Set CC, and use a new build folder.")
+endif()
+
 option(SAMPLING_BUILD_TOOLS "Build the sampling command" ${PROJECT_IS_TOP_LEVEL})
 option(SAMPLING_BUILD_TESTS "Build the tests (needs cmocka)" OFF)
 option(SAMPLING_BUILD_BENCH "Build the benchmarks (needs Google Benchmark)" OFF)
@@ -22,6 +27,7 @@ set(CMAKE_C_EXTENSIONS OFF)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow $<$<BOOL:${SAMPLING_WERROR}>:-Werror>)
 include(GNUInstallDirs)
 
+include(cmake/Dependency.cmake)
 include(cmake/Library.cmake)
 if(SAMPLING_INSTALL)
   include(cmake/Install.cmake)

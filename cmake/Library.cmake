@@ -3,13 +3,18 @@
 include(CheckLinkerFlag)
 include(CheckSymbolExists)
 
-find_path(SLEEF_INCLUDE_DIR sleef.h REQUIRED)
-find_library(SLEEF_LIBRARY sleef REQUIRED)
-find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+sampling_find_dependency(SLEEF libsleef-dev sleef.h sleef)
+sampling_find_dependency(XXHASH libxxhash-dev xxhash.h)
 
 # The compiler knows the target better than CMAKE_SYSTEM_PROCESSOR does.
 check_symbol_exists(__x86_64__ "" SAMPLING_TARGETS_X86_64)
 check_symbol_exists(__i386__ "" SAMPLING_TARGETS_I386)
+
+if(WIN32)
+  set(system_library bcrypt)
+else()
+  set(system_library m)
+endif()
 
 set(root ${PROJECT_SOURCE_DIR})
 file(GLOB_RECURSE portable_sources CONFIGURE_DEPENDS ${root}/src/*.c)
@@ -29,8 +34,7 @@ function(sampling_objects name)
   target_include_directories(${name} SYSTEM PUBLIC ${SLEEF_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR})
   # These follow the packager's flags, because equal bits on every CPU depend on them.
   target_compile_options(${name} PRIVATE -fno-fast-math -ffp-contract=off -fno-math-errno
-    -fno-trapping-math
-    -ftree-vectorize "$<$<BOOL:${SAMPLING_TARGETS_I386}>:-msse2;-mfpmath=sse>")
+    -fno-trapping-math -ftree-vectorize "$<$<BOOL:${SAMPLING_TARGETS_I386}>:-msse2;-mfpmath=sse>")
   target_compile_options(${name} PRIVATE -Wconversion -Wstrict-prototypes -Wmissing-prototypes -Wvla)
   set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 endfunction()
@@ -46,7 +50,8 @@ function(sampling_library name type)
   add_library(${name} ${type} $<TARGET_OBJECTS:${name}_unit> $<TARGET_OBJECTS:sampling_kernels>)
   target_include_directories(${name} PUBLIC
     $<BUILD_INTERFACE:${root}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-  target_link_libraries(${name} PRIVATE ${SLEEF_LIBRARY} $<IF:$<BOOL:${WIN32}>,bcrypt,m>)
+  target_link_libraries(${name} PRIVATE
+    $<BUILD_INTERFACE:${SLEEF_LIBRARY}> $<INSTALL_INTERFACE:sampling::sleef> ${system_library})
   set_target_properties(${name} PROPERTIES OUTPUT_NAME sampling)
 endfunction()
 
@@ -72,4 +77,4 @@ sampling_objects(sampling_internals ${portable_sources})
 set_target_properties(sampling_internals PROPERTIES EXCLUDE_FROM_ALL ON)
 target_compile_definitions(sampling_internals PRIVATE _DEFAULT_SOURCE)
 target_link_libraries(sampling_internals INTERFACE
-  $<TARGET_OBJECTS:sampling_kernels> sampling_kernels ${SLEEF_LIBRARY} m)
+  $<TARGET_OBJECTS:sampling_kernels> sampling_kernels ${SLEEF_LIBRARY} ${system_library})

@@ -1,8 +1,7 @@
 # Every test_*.c below this directory is one cmocka program, named after its path: the file
 # stages/test_top_k.c gives the target test_stages_top_k and the CTest entry stages/top_k.
 
-find_path(CMOCKA_INCLUDE_DIR cmocka.h REQUIRED)
-find_library(CMOCKA_LIBRARY cmocka REQUIRED)
+sampling_find_dependency(CMOCKA libcmocka-dev cmocka.h cmocka)
 find_package(Threads REQUIRED)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c reference/*.c
