@@ -33,8 +33,10 @@ need_packages() {
     done
     [ $# -gt 0 ] || return 0
     say "Installing missing packages: $*"
-    as_root apt-get update -qq
-    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "$@"
+    # apt fails at once if another script is using it, so they take turns.
+    as_root flock "$root/scripts" apt-get update -qq
+    as_root flock "$root/scripts" env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -qq --no-install-recommends -o DPkg::Lock::Timeout=300 "$@"
 }
 
 # What the library needs, and any further packages.
@@ -42,8 +44,13 @@ need_build_packages() {
     need_packages gcc libc6-dev cmake ninja-build libsleef-dev libxxhash-dev "$@"
 }
 
+# configure FOLDER [CMAKE_OPTION...]
+configure() {
+    cmake -S "$root" -G Ninja --log-level=WARNING -B "$@" >&2
+}
+
 # build FOLDER [CMAKE_OPTION...]
 build() {
-    cmake -S "$root" -G Ninja --log-level=WARNING -B "$@" >&2
+    configure "$@"
     cmake --build "$1" >&2
 }

@@ -5,7 +5,10 @@
 
 #include <string.h>
 
-enum { FORMAT_VERSION = 1, CHECKSUM_SIZE = 8 };
+enum {
+    FORMAT_VERSION = 1,
+    CHECKSUM_SIZE = 8
+};
 static const char SAVED_MAGIC[8] = {'s', 'a', 'm', 'p', 'l', 'i', 'n', 'g'};
 
 static void write_number(struct writer *writer, uint64_t value, size_t size)

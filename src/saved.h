@@ -4,7 +4,10 @@
 
 #include "internal.h"
 
-enum saved_kind { SAVED_SAMPLER = 1, SAVED_STOP = 2 };
+enum saved_kind {
+    SAVED_SAMPLER = 1,
+    SAVED_STOP = 2
+};
 
 /* Counts bytes, and stores them if it has a buffer. */
 struct writer {
