@@ -9,6 +9,16 @@ sampling_find_dependency(XXHASH libxxhash-dev xxhash.h)
 # The compiler knows the target better than CMAKE_SYSTEM_PROCESSOR does.
 check_symbol_exists(__x86_64__ "" SAMPLING_TARGETS_X86_64)
 check_symbol_exists(__i386__ "" SAMPLING_TARGETS_I386)
+check_symbol_exists(__s390__ "" SAMPLING_TARGETS_S390)
+
+# Equal bits on every CPU need each operation rounded to its own type. Left alone, compilers fuse
+# operations, x87 code computes in long double, and GCC's ISO C on IBM Z computes floats in double.
+set(exact_float_options -fno-fast-math -ffp-contract=off)
+if(SAMPLING_TARGETS_I386)
+  list(APPEND exact_float_options -msse2 -mfpmath=sse)
+elseif(SAMPLING_TARGETS_S390 AND CMAKE_C_COMPILER_ID STREQUAL "GNU")
+  list(APPEND exact_float_options -fexcess-precision=fast)
+endif()
 
 if(WIN32)
   set(system_library bcrypt)
@@ -32,9 +42,9 @@ function(sampling_objects name)
   add_library(${name} OBJECT ${ARGN})
   target_include_directories(${name} PUBLIC ${root}/include ${root}/src)
   target_include_directories(${name} SYSTEM PUBLIC ${SLEEF_INCLUDE_DIR} ${XXHASH_INCLUDE_DIR})
-  # These follow the packager's flags, because equal bits on every CPU depend on them.
-  target_compile_options(${name} PRIVATE -fno-fast-math -ffp-contract=off -fno-math-errno
-    -fno-trapping-math -ftree-vectorize "$<$<BOOL:${SAMPLING_TARGETS_I386}>:-msse2;-mfpmath=sse>")
+  # These follow the packager's flags, and so override them.
+  target_compile_options(${name} PRIVATE ${exact_float_options} -fno-math-errno -fno-trapping-math
+    -ftree-vectorize)
   target_compile_options(${name} PRIVATE -Wconversion -Wstrict-prototypes -Wmissing-prototypes -Wvla)
   set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 endfunction()

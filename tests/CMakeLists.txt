@@ -13,8 +13,7 @@ target_include_directories(test_support SYSTEM PUBLIC ${CMOCKA_INCLUDE_DIR} ${XX
 target_compile_definitions(test_support PUBLIC _DEFAULT_SOURCE
   TEST_DATA_DIR="${CMAKE_CURRENT_SOURCE_DIR}/data")
 # The reference rounds each edit to float32, as the library does.
-target_compile_options(test_support PUBLIC -fno-fast-math -ffp-contract=off
-  "$<$<BOOL:${SAMPLING_TARGETS_I386}>:-msse2;-mfpmath=sse>")
+target_compile_options(test_support PUBLIC ${exact_float_options})
 target_link_libraries(test_support PUBLIC ${CMOCKA_LIBRARY} m Threads::Threads)
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.c)
