@@ -54,3 +54,24 @@ build() {
     configure "$@"
     cmake --build "$1" >&2
 }
+
+# What is slow to fetch stays here between runs.
+cache=${SAMPLING_CACHE:-${XDG_CACHE_HOME:-${HOME:-$root/build-home}/.cache}/libsampling}
+
+# need_environment NAME PACKAGE...: installs conda-forge's packages into $cache/NAME.
+need_environment() (
+    prefix=$cache/$1
+    shift
+    mkdir -p "$cache"
+    exec 9>"$prefix.lock"
+    flock 9
+    [ ! -e "$prefix/.complete" ] || exit 0
+    say "Installing from conda-forge into $prefix: $*"
+    micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge "$@" >&2
+    touch "$prefix/.complete"
+)
+
+# The release of llama.cpp that the tests and the benchmarks compare with, in $cache/llama.
+need_llama() {
+    need_environment llama 'llama.cpp=9222=cpu*'
+}

@@ -33,6 +33,16 @@ strict_build() {
     build "$folder" -DSAMPLING_WERROR=ON -DSAMPLING_BUILD_TESTS=ON "$@"
 }
 
+# gcc_build [CMAKE_OPTION...]: all that there is to build, for the tiers gcc and llama.
+gcc_build() {
+    strict_build gcc -DCMAKE_C_COMPILER=gcc -DCMAKE_CXX_COMPILER=g++ \
+        -DSAMPLING_BUILD_BENCH=ON -DSAMPLING_BUILD_EXAMPLES=ON "$@"
+}
+
+try_benchmark() {
+    "$builds/gcc/bench/sampling_bench" --data=tests/data --case=0 --seconds=0.001
+}
+
 # The build that scripts/test makes.
 test_build() {
     need_build_packages libcmocka-dev
