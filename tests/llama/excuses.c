@@ -206,6 +206,11 @@ bool excuse_other_set(struct trial *trial, sampling_setting stage, struct disput
     if (count_above(&trial->peer, -INFINITY) == trial->n_we_keep && !dispute.n_only_ours &&
         !dispute.n_only_theirs)
         return excuse(trial, EQUAL_LOGITS);
+    /* An entropy that rounds to 0 makes a dynamic temperature greedy, which drops tokens of no
+     * mass. */
+    if (stage == SAMPLING_TEMPERATURE && setup_value(&trial->setup, SAMPLING_DYNATEMP_RANGE) > 0 &&
+        dispute.mass < FLT_MIN)
+        return excuse(trial, ROUNDING_AT_A_CUT);
     if (is_mirostat_overflow(trial, stage))
         return excuse(trial, BUG_MIROSTAT_OVERFLOW);
     if (is_rounding(trial, stage) ||
