@@ -5,6 +5,7 @@
 
 #include <atomic>
 #include <cstring>
+#include <deque>
 #include <future>
 
 namespace
@@ -51,19 +52,19 @@ Timings measure(benchmark::State &state, const BatchCase &timed, const Condition
     const Matrix rows = fill_batch(conditions.rows->matrix(conditions.dtype));
     const ReadKernels &reads = read_kernels(conditions.isa);
     const size_t share = batch_size / timed.n_threads;
-    const History no_history;
 
     std::vector<Workspace> workspaces;
     for (size_t thread = 0; thread < timed.n_threads; thread++)
         workspaces.push_back(make_workspace(rows.n_vocab, conditions.isa));
     std::vector<Sampler> owners;
     std::vector<sampling_sampler *> samplers;
-    std::vector<std::unique_ptr<Peer>> peers;
+    std::deque<Inputs> inputs;
+    std::vector<std::unique_ptr<Contestant>> peers;
     for (size_t i = 0; i < batch_size; i++) {
         const Case &recipe = timed.mix[i % timed.mix.size()];
         owners.push_back(make_sampler(recipe.settings, rows.n_vocab, i));
         samplers.push_back(owners.back().get());
-        if (auto peer = make_peer(recipe, rows.n_vocab, no_history))
+        if (auto peer = make_peer(inputs.emplace_back(recipe, *conditions.rows)))
             peers.push_back(std::move(peer));
     }
     std::vector<int32_t> tokens(batch_size);

@@ -1,7 +1,5 @@
 #include "cases.h"
 
-#include <sampling/sampling.h>
-
 #include <algorithm>
 
 namespace
@@ -45,7 +43,14 @@ const std::vector<Case> other_cases = {
     {"11-mask-random-few", top_k, {3, 4}, {}, {MaskSpec::scattered, 0.001}},
     {"11-mask-every-16th", top_k, {3, 4}, {}, {MaskSpec::every_16th}},
     {"11-mask-grammar", top_k, {3, 4}, {}, {MaskSpec::recorded}},
-    {"12-logprobs-20", top_k, {7, 13}, {}, {}, Work::draw_with_logprobs},
+    {"12-logprobs-20",
+     top_k,
+     {7, 13},
+     {},
+     {},
+     Work::draw,
+     {},
+     LogprobsSpec{SAMPLING_LOGPROBS_RAW, 20}},
     {"13-top-n-sigma", {{"top_n_sigma", 1}}, {4, 6}},
     {"14-mirostat-2", {{"mirostat", 2}}, {8, 14}},
     {"15-typical-p", {{"typical_p", 0.9}}, {20, 30}},
@@ -79,6 +84,15 @@ const std::vector<std::pair<std::string, Settings>> stages = {
 };
 
 } // namespace
+
+double Target::reads(sampling_isa isa, Cache cache) const
+{
+    if (isa == SAMPLING_ISA_SCALAR)
+        return 0;
+    if (cache == Cache::cold)
+        return cold_reads;
+    return isa == SAMPLING_ISA_AVX512 ? avx512_reads : avx2_reads;
+}
 
 std::vector<Case> single_cases()
 {

@@ -1,7 +1,10 @@
 // What is timed.
 #pragma once
 
+#include <sampling/sampling.h>
+
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -13,12 +16,19 @@ inline double value_or(const Settings &settings, const std::string &name, double
     return found == settings.end() ? fallback : found->second;
 }
 
+enum class Cache {
+    warm,
+    cold
+};
+
 // A field of 0 sets no target.
 struct Target {
     double avx512_reads = 0; // NEON is held to the AVX2 figure
     double avx2_reads = 0;
     double cold_reads = 0;
     double speedup = 0; // over the peer
+
+    double reads(sampling_isa isa, Cache cache) const;
 };
 
 struct HistorySpec {
@@ -37,11 +47,52 @@ struct MaskSpec {
     double share_allowed = 0; // of a scattered mask, whose ids are random
 };
 
+struct LogprobsSpec {
+    sampling_logprobs_mode mode = SAMPLING_LOGPROBS_RAW;
+    size_t n_top = 0;
+    size_t n_named = 0; // each with its rank
+    bool entropy = false;
+};
+
+// Random inputs of one call.
+struct StepSpec {
+    size_t n_ids = 0; // if not 0, the row is a list
+    bool shuffled = false;
+    size_t n_biases = 0;
+};
+
 enum class Work {
     draw,
-    draw_with_logprobs,
-    softmax
+    score,
+    distribution,
+    candidates,
+    verify,
+    verify_probs,
+    argmax,
+    softmax,
+    log_softmax,
+    log_sum_exp,
+    top_k,
+    top_p,
+    first_draw,
+
+    // Chores, which take no row.
+    set_up,
+    request,
+    prompt,
+    accept,
+    rollback,
+    clone,
+    save,
+    load,
+    stop_set_up,
+    stop_feed
 };
+
+inline bool is_chore(Work work)
+{
+    return work >= Work::set_up;
+}
 
 struct Case {
     std::string name;
@@ -51,6 +102,11 @@ struct Case {
     MaskSpec mask = {};
     Work work = Work::draw;
     std::vector<std::string> row_sets = {}; // if empty, all the typical ones
+    std::optional<LogprobsSpec> logprobs = {};
+    StepSpec step = {};
+    std::map<std::string, size_t> lists = {}; // how many random entries each list setting has
+    unsigned order_seed = 0;                  // if not 0, it shuffles the stages
+    size_t n_stop_strings = 4;
 };
 
 // Its rows take the settings of the cases in `mix` in turn.

@@ -1,41 +1,52 @@
 // libsampling, through its public API. Every failure throws.
 #pragma once
 
-#include "inputs.h"
+#include "contestant.h"
+
+#include <stdexcept>
 
 using Workspace = std::unique_ptr<sampling_workspace, void (*)(sampling_workspace *)>;
 using Sampler = std::unique_ptr<sampling_sampler, void (*)(sampling_sampler *)>;
 
 Workspace make_workspace(size_t n_vocab);
 Workspace make_workspace(size_t n_vocab, sampling_isa isa);
+
+// Kept for the whole run, as a server's is, so that page faults stay out of the timings.
+sampling_workspace *shared_workspace(size_t n_vocab, sampling_isa isa);
+
 Sampler make_sampler(const Settings &settings, size_t n_vocab, uint64_t seed);
+Sampler make_sampler(const Inputs &inputs, uint64_t seed); // with its lists and history
 sampling_step step_for(const Mask &mask);
+
+struct NoTokenLeft : std::runtime_error {
+    using std::runtime_error::runtime_error;
+};
 
 void check(sampling_status status);
 void check(sampling_status status, const Sampler &sampler);
 
-// Does the work of one case, a row at a time.
-class Ours
+// Returns a history to its stated size, unless that is 0.
+void restore_history(sampling_sampler *sampler, const History &history);
+
+// Does the work of one case, a row at a time. All of them share the output buffers.
+class Ours : public Contestant
 {
   public:
-    Ours(const Case &timed_case, const Matrix &matrix, sampling_isa isa, const History &history);
+    Ours(const Inputs &given, sampling_dtype type, sampling_isa isa, uint64_t seed);
 
-    void run(const void *row, const Mask &mask);
-
-    // Between runs and outside the timing: returns a history to its stated size.
-    void restore();
+    size_t run(const void *row, const Mask &mask) override;
+    void restore() override;
 
   private:
-    static constexpr size_t n_top = 20;
+    sampling_status call(const void *row, const Mask &mask, size_t &n_tokens);
 
-    const Case &timed;
-    const Matrix &rows;
-    Workspace work;
+    const Inputs &inputs;
+    const sampling_dtype dtype;
+    sampling_workspace *work;
     Sampler sampler;
-    const double temperature;
-    uint64_t stream = 0;
-    Matrix probs;
-    int32_t top_ids[n_top] = {};
-    float top_logprobs[n_top] = {};
+    int32_t *ids;
+    float *values;
+    Ids named_ranks;
+    std::vector<float> named_logprobs;
     sampling_logprobs logprobs = {};
 };

@@ -1,14 +1,11 @@
-// The sampler that we are compared with.
+// llama.cpp as a peer and as a host. All take float32 rows and borrow the inputs, and are null if
+// the build lacks llama.cpp or they cannot do the case's work.
 #pragma once
 
-#include "inputs.h"
+#include "contestant.h"
 
-class Peer
-{
-  public:
-    virtual ~Peer() = default;
-    virtual void run(const float *row, const Mask &mask) = 0;
-};
+std::unique_ptr<Contestant> make_peer(const Inputs &inputs);
 
-// Null if the build has no peer, or the peer cannot do the case's work. It borrows the history.
-std::unique_ptr<Peer> make_peer(const Case &timed, size_t n_vocab, const History &history);
+// The two ways of sampling/llama.h.
+std::unique_ptr<Contestant> make_llama_link(const Inputs &inputs, sampling_isa isa, uint64_t seed);
+std::unique_ptr<Contestant> make_llama_next(const Inputs &inputs, sampling_isa isa, uint64_t seed);

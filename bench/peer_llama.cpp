@@ -1,7 +1,7 @@
 // llama.cpp's own samplers in its own order, with only the links that a case switches on.
 #include "peer.h"
 
-#include <llama-cpp.h>
+#include "llama_chain.h"
 
 #include <cmath>
 
@@ -9,8 +9,11 @@ namespace
 {
 
 // Null if a setting has no counterpart. Values that a case leaves out are both libraries' defaults.
-llama_sampler_ptr make_chain(Settings settings, int32_t n_vocab, int32_t window)
+llama_sampler_ptr make_chain(const Inputs &inputs)
 {
+    Settings settings = inputs.timed.settings;
+    const auto n_vocab = static_cast<int32_t>(inputs.n_vocab);
+    const auto window = static_cast<int32_t>(inputs.history.size());
     llama_sampler_chain_params parameters = llama_sampler_chain_default_params();
     parameters.no_perf = true;
     llama_sampler_ptr chain(llama_sampler_chain_init(parameters));
@@ -22,6 +25,17 @@ llama_sampler_ptr make_chain(Settings settings, int32_t n_vocab, int32_t window)
     };
     const uint32_t seed = 0;
 
+    for (const auto &[name, count] : inputs.timed.lists) {
+        if (name != "logit_bias" && name != "banned_tokens")
+            return nullptr;
+        const Ids ids = inputs.list(name);
+        const std::vector<float> biases = random_biases(ids.size());
+        std::vector<llama_logit_bias> entries;
+        for (size_t i = 0; i < ids.size(); i++)
+            entries.push_back({ids[i], name == "logit_bias" ? biases[i] : -INFINITY});
+        add(llama_sampler_init_logit_bias(n_vocab, static_cast<int32_t>(ids.size()),
+                                          entries.data()));
+    }
     take("dialect");
     float repetition = take("repetition_penalty", 1);
     float frequency = take("frequency_penalty"), presence = take("presence_penalty");
@@ -59,54 +73,41 @@ llama_sampler_ptr make_chain(Settings settings, int32_t n_vocab, int32_t window)
     return settings.empty() ? std::move(chain) : nullptr;
 }
 
-class Llama : public Peer
+class LlamaChore : public LlamaChain
 {
   public:
-    Llama(llama_sampler_ptr links, size_t row_size, const History &tokens)
-        : chain(std::move(links)), n_vocab(row_size), history(tokens)
+    using LlamaChain::LlamaChain;
+
+    size_t run(const void *, const Mask &) override
     {
-        for (int32_t token : history)
-            llama_sampler_accept(chain.get(), token);
+        switch (inputs.timed.work) {
+        case Work::set_up:
+            make_chain(inputs);
+            return 1;
+        case Work::clone:
+            llama_sampler_free(llama_sampler_clone(chain.get()));
+            return 1;
+        case Work::prompt:
+            llama_sampler_reset(chain.get());
+            return accept_history(inputs.history.size());
+        default:
+            return accept_history(Inputs::chore_tokens);
+        }
     }
-
-    // The steps of llama_sampler_sample, which itself needs a loaded model.
-    void run(const float *row, const Mask &mask) override
-    {
-        // Shared by the chains of a batch, which keeps it in cache and so favours the peer.
-        thread_local std::vector<llama_token_data> records;
-        records.resize(n_vocab);
-        llama_token_data_array candidates = {records.data(), n_vocab, -1, false};
-        llama_token_data *data = candidates.data;
-        for (size_t id = 0, end = n_vocab; id < end; id++)
-            data[id] = {static_cast<llama_token>(id), row[id], 0};
-        if (!mask.empty())
-            for (size_t word = 0; word < mask.size(); word++)
-                for (uint32_t removed = ~mask[word]; removed; removed &= removed - 1)
-                    if (size_t id = word * 32 + __builtin_ctz(removed); id < n_vocab)
-                        data[id].logit = -INFINITY;
-
-        llama_sampler_apply(chain.get(), &candidates);
-        llama_token token = candidates.data[candidates.selected].id;
-        // Taking in the token that leaves the window keeps the history's counts as stated.
-        if (!history.empty())
-            token = history[position++ % history.size()];
-        llama_sampler_accept(chain.get(), token);
-    }
-
-  private:
-    llama_sampler_ptr chain;
-    size_t n_vocab;
-    const History &history;
-    size_t position = 0;
 };
 
 } // namespace
 
-std::unique_ptr<Peer> make_peer(const Case &timed, size_t n_vocab, const History &history)
+std::unique_ptr<Contestant> make_peer(const Inputs &inputs)
 {
-    llama_sampler_ptr chain = make_chain(timed.settings, static_cast<int32_t>(n_vocab),
-                                         static_cast<int32_t>(history.size()));
-    if (!chain || timed.work != Work::draw)
+    const Case &timed = inputs.timed;
+    llama_sampler_ptr chain = make_chain(inputs);
+    if (!chain || !is_plain(timed) || timed.order_seed)
         return nullptr;
-    return std::make_unique<Llama>(std::move(chain), n_vocab, history);
+    if (timed.work == Work::draw)
+        return std::make_unique<LlamaChain>(std::move(chain), inputs);
+    for (Work chore : {Work::set_up, Work::clone, Work::prompt, Work::accept})
+        if (timed.work == chore)
+            return std::make_unique<LlamaChore>(std::move(chain), inputs);
+    return nullptr;
 }

@@ -1,17 +1,11 @@
 // One read of a row, and the cache state that it is timed in.
 #pragma once
 
+#include "cases.h"
 #include "read_kernels.h"
 #include "timing.h"
 
-#include <sampling/sampling.h>
-
-enum class Cache {
-    warm,
-    cold
-};
-
-// Brings 64-byte aligned memory into the caches, or flushes it out of all of them.
+// Brings memory into the caches, or flushes it out of all of them.
 void set_cache(Cache cache, const void *memory, size_t size);
 
 const ReadKernels &read_kernels(sampling_isa isa);

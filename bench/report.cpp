@@ -11,15 +11,6 @@ constexpr double half_precision_allowance = 1.15;
 // A shorter read is lost in the clock's own jitter, so its line is given in microseconds alone.
 constexpr double shortest_read_us = 0.05;
 
-double target_reads(const Target &target, const Conditions &conditions)
-{
-    if (conditions.isa == SAMPLING_ISA_SCALAR)
-        return 0;
-    if (conditions.cache == Cache::cold)
-        return target.cold_reads;
-    return conditions.isa == SAMPLING_ISA_AVX512 ? target.avx512_reads : target.avx2_reads;
-}
-
 void print_number(double value, int width, int decimals)
 {
     if (value > 0)
@@ -37,7 +28,8 @@ void set_counters(benchmark::State &state, const std::string &name, const Timing
     const double read = timings.read.fastest().median(), ours = timings.ours.median();
     const double peer = timings.peer.count() ? timings.peer.median() : 0;
     auto in_reads = [&](double us) { return read < shortest_read_us ? 0 : us / read; };
-    double most_reads = n_vocab == target_vocab ? target_reads(target, conditions) : 0;
+    double most_reads =
+        n_vocab == target_vocab ? target.reads(conditions.isa, conditions.cache) : 0;
 
     static std::map<std::pair<std::string, Cache>, double> float32_reads;
     double &float32 = float32_reads[{name, conditions.cache}];

@@ -49,6 +49,11 @@ class RowSet
 
     const Matrix &matrix(sampling_dtype dtype = SAMPLING_F32);
 
+    bool recorded() const
+    {
+        return name.rfind("synthetic-", 0) != 0;
+    }
+
     const std::string name;
     const bool typical;                     // like a model's output, and so fit for every case
     const std::filesystem::path masks_file; // of recorded grammar masks, or empty

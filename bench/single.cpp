@@ -9,11 +9,11 @@ Timings measure(benchmark::State &state, const Case &timed, const Conditions &co
 {
     const Matrix &wide = conditions.rows->matrix();
     const Matrix &rows = conditions.rows->matrix(conditions.dtype);
-    const History &history = history_for(timed.history, *conditions.rows);
-    const std::vector<Mask> masks = masks_for(timed.mask, *conditions.rows);
+    const Inputs inputs(timed, *conditions.rows);
+    const std::vector<Mask> &masks = masks_for(timed.mask, *conditions.rows);
     const ReadKernels &reads = read_kernels(conditions.isa);
-    Ours ours(timed, rows, conditions.isa, history);
-    std::unique_ptr<Peer> peer = make_peer(timed, rows.n_vocab, history);
+    Ours ours(inputs, rows.dtype, conditions.isa, 0);
+    std::unique_ptr<Contestant> peer = make_peer(inputs);
     if (peer)
         peer->run(wide.floats(0), masks[0]);
 

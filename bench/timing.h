@@ -16,9 +16,14 @@ inline double now_us()
 class Laps
 {
   public:
+    template <typename Work> static double duration(Work work)
+    {
+        return elapsed(work) - clock_cost();
+    }
+
     template <typename Work> void time(Work work)
     {
-        add(elapsed(work) - clock_cost());
+        add(duration(work));
     }
 
     void add(double lap)
