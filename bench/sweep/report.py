@@ -4,6 +4,7 @@
 import argparse
 import csv
 import fileinput
+import re
 import statistics
 import sys
 from collections.abc import Callable, Iterable
@@ -84,15 +85,40 @@ def load(paths: list[str]) -> list[Result]:
     return ours
 
 
+def distinct(results: list[Result], scale: Callable[[Result], float]) -> list[Result]:
+    """Worst first, with one line for each feature and interface. A combination stays only if it
+    takes twice as long as the worst line of each feature in it, as does a binding against C."""
+
+    def parts(result: Result) -> frozenset[str]:
+        return frozenset(re.sub(r"\+(temperature|history)=[^+]*", "", result.case).split("+"))
+
+    worst: dict[tuple[str, frozenset[str]], Result] = {}
+    for result in sorted(results, key=lambda r: -r.median_us / scale(r)):
+        worst.setdefault((result.who, parts(result)), result)
+    alone = [(key, r.median_us / scale(r)) for key, r in worst.items() if r.part != "combinations"]
+
+    def is_explained(who: str, own: frozenset[str], result: Result) -> bool:
+        return any(
+            (other <= own if result.part == "combinations" else other == own and through != who)
+            and through in (who, "c")
+            and result.median_us / scale(result) < 2 * figure
+            for (through, other), figure in alone
+        )
+
+    return [result for key, result in worst.items() if not is_explained(*key, result)]
+
+
 def print_section(
     title: str, results: list[Result], scale: Callable[[Result], float], limit: int
 ) -> None:
     if not results:
         return
-    print(f"\n{title}: {min(limit, len(results))} of {len(results)}")
+    worst_first = sorted(results, key=lambda r: -r.median_us / scale(r))
+    shown = worst_first if len(results) <= limit else distinct(results, scale)[:limit]
+    print(f"\n{title}: {len(shown)} of {len(results)} lines")
     print(f"{'median':>9} {'p99':>9} {'per':5} {'read_us':>8} {'peer/us':>8} {'peer':12} ", end="")
     print(f"{'through':10} line")
-    for r in sorted(results, key=lambda r: -r.median_us / scale(r))[:limit]:
+    for r in shown:
         ratio, peer = (f"{r.peer.median_us / r.median_us:.2f}", r.peer.who) if r.peer else "--"
         print(
             f"{r.median_us / scale(r):9.3f} {r.p99_us / scale(r):9.3f} {r.unit:5} {r.read_us:8.2f}"
@@ -121,7 +147,10 @@ def print_report(results: list[Result], limit: int) -> None:
     print("allow. P99: over 5 times the median on recorded rows. peer/us is its time over ours.")
     sections: dict[str, tuple[Callable[[Result], bool], Callable[[Result], float]]] = {
         "Rows, in reads": (lambda r: r.in_reads, lambda r: r.read_us),
-        "Short rows, in microseconds": (lambda r: not r.in_reads and r.kind != "chore", lambda _: 1),
+        "Short rows, in microseconds": (
+            lambda r: not r.in_reads and r.kind != "chore",
+            lambda _: 1,
+        ),
         "Chores, in microseconds": (lambda r: r.kind == "chore", lambda _: 1),
     }
     for title, (belongs, scale) in sections.items():
@@ -144,7 +173,12 @@ def write_csv(results: list[Result]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="*", help="by default, standard input")
-    parser.add_argument("--top", type=int, default=25, help="lines in each section (25)")
+    parser.add_argument(
+        "--top",
+        type=int,
+        default=25,
+        help="a longer section is cut to this many distinct lines (25)",
+    )
     parser.add_argument("--who", help="only through this interface, such as c or python")
     parser.add_argument("--csv", action="store_true", help="all lines, with peer and flags")
     arguments = parser.parse_args()
