@@ -3,9 +3,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Under a fixed hash, a prompt could be made of ids that collide, and take quadratic time. So the
+ * table's address salts it. No result depends on the slots. */
 static size_t home_slot(const struct counts *counts, int32_t id)
 {
-    return (uint32_t)id * 0x9E3779B1U >> (32 - counts->slot_bits);
+    const uint64_t golden = UINT64_C(0x9E3779B97F4A7C15);
+    uint64_t mixed = ((uint64_t)id + (uintptr_t)counts->slots) * golden;
+    return (size_t)((mixed ^ mixed >> 32) * golden >> (64 - counts->slot_bits));
 }
 
 static size_t slot_mask(const struct counts *counts)

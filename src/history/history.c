@@ -15,12 +15,16 @@ bool history_copy(struct history *copy, const struct history *history)
     copy->tokens = NULL;
     copy->records = NULL;
     copy->repeats = NULL;
+    copy->milestones.markers = NULL;
     copy->capacity = copy->repeats_capacity = 0;
     copy->records_capacity = history->n_records;
+    copy->milestones.markers_capacity = history->milestones.n_markers;
     size_t n_repeats = min_size(history->repeats_capacity, 2 * history->length);
     if (!counts_resize(&copy->counts, &history->counts, history->counts.capacity) ||
         !ARRAY_COPY(copy->tokens, history->tokens, history->length) ||
-        !ARRAY_COPY(copy->records, history->records, history->n_records))
+        !ARRAY_COPY(copy->records, history->records, history->n_records) ||
+        !ARRAY_COPY(copy->milestones.markers, history->milestones.markers,
+                    history->milestones.n_markers))
         return false;
     copy->capacity = history->length;
     return ARRAY_RESERVE(copy->repeats, copy->repeats_capacity, n_repeats);
@@ -31,6 +35,7 @@ void history_free(struct history *history)
     free(history->tokens);
     free(history->repeats);
     free(history->records);
+    free(history->milestones.markers);
     counts_free(&history->counts);
 }
 
@@ -72,10 +77,19 @@ static bool reserve_repeats(struct history *history, const struct settings *sett
     return !is_on || ARRAY_RESERVE(history->repeats, history->repeats_capacity, 2 * length);
 }
 
+/* Any token may end a marker. */
+static bool reserve_markers(struct milestones *milestones, const struct settings *settings,
+                            size_t n_markers)
+{
+    return !setting_list(settings, SAMPLING_THINKING_END)->n_ids ||
+           ARRAY_RESERVE(milestones->markers, milestones->markers_capacity, n_markers);
+}
+
 bool history_adapt(struct history *history, const struct settings *settings,
                    sampling_setting changed)
 {
-    if (!reserve_repeats(history, settings, history->length))
+    if (!reserve_repeats(history, settings, history->length) ||
+        !reserve_markers(&history->milestones, settings, history->length))
         return false;
     size_t window = penalty_window(settings);
     if (window != history->window) {
@@ -118,7 +132,8 @@ sampling_status history_reserve(struct history *history, const struct settings *
     size_t n_records = history->n_records + (learns ? n_tokens : 0);
     if (!ARRAY_RESERVE(history->tokens, history->capacity, length) ||
         !ARRAY_RESERVE(history->records, history->records_capacity, n_records) ||
-        !reserve_counts(history, length) || !reserve_repeats(history, settings, length))
+        !reserve_counts(history, length) || !reserve_repeats(history, settings, length) ||
+        !reserve_markers(&history->milestones, settings, history->milestones.n_markers + n_tokens))
         return OUT_OF_MEMORY(error);
     return SAMPLING_OK;
 }
@@ -147,8 +162,7 @@ void history_truncate(struct history *history, const struct settings *settings, 
     while (history->n_records &&
            history->records[history->n_records - 1].position >= history_n_output(history))
         history->n_records--;
-    if (length < history->milestones.latest)
-        milestones_update(history, settings, 0);
+    milestones_truncate(history, settings);
 }
 
 bool history_has_sequence(const struct history *history, size_t start, size_t end,

@@ -19,12 +19,15 @@ struct feedback_record {
 
 #define NOT_THINKING SIZE_MAX
 
-/* Rare turns in the sequence. A rollback past the latest finds them again from the start. */
+/* Rare turns in the sequence, kept so that a rollback need not search for them again. */
 struct milestones {
-    size_t latest;          /* the length of the history at the last change to the others */
     sampling_finish finish; /* by the first end or stop token, if there is one */
     size_t finish_position; /* of that token in the output */
     size_t thinking_since;  /* where the open block's content begins in the history */
+
+    /* The length of the history after each marker that opened or closed a thinking block. */
+    uint32_t *markers;
+    size_t n_markers, markers_capacity;
 };
 
 struct history {
@@ -63,6 +66,9 @@ INTERNAL void history_truncate(struct history *history, const struct settings *s
 /* Looks at the tokens from `start` on. From 0 it starts afresh. */
 INTERNAL void milestones_update(struct history *history, const struct settings *settings,
                                 size_t start);
+
+/* Forgets what lay past the end of a history that has been cut short. */
+INTERNAL void milestones_truncate(struct history *history, const struct settings *settings);
 
 /* Whether the history's first `end` tokens end with the sequence, and it begins at `start` or
  * later. */

@@ -18,40 +18,56 @@ static void find_finish(struct history *history, const struct settings *settings
          i++) {
         milestones->finish = finish_by_token(settings, history->tokens[i]);
         milestones->finish_position = i - history->n_prompt;
-        if (milestones->finish)
-            milestones->latest = max_size(milestones->latest, i + 1);
     }
 }
 
-static void find_thinking(struct history *history, const struct list *opening,
-                          const struct list *closing, size_t start)
+static size_t open_block_start(const struct history *history, const struct settings *settings)
 {
-    struct milestones *milestones = &history->milestones;
+    const struct milestones *milestones = &history->milestones;
+    if (!setting_list(settings, SAMPLING_THINKING_END)->n_ids)
+        return NOT_THINKING;
     /* With no opening sequence the one block begins with the output, wherever the prompt ends. */
-    if (!opening->n_ids && start <= history->n_prompt) {
-        milestones->thinking_since = start = history->n_prompt;
-        milestones->latest = max_size(milestones->latest, start);
+    if (!setting_list(settings, SAMPLING_THINKING_START)->n_ids)
+        return milestones->n_markers ? NOT_THINKING : history->n_prompt;
+    return milestones->n_markers % 2 ? milestones->markers[milestones->n_markers - 1]
+                                     : NOT_THINKING;
+}
+
+static void find_thinking(struct history *history, const struct settings *settings, size_t start)
+{
+    const struct list *opening = setting_list(settings, SAMPLING_THINKING_START);
+    const struct list *closing = setting_list(settings, SAMPLING_THINKING_END);
+    struct milestones *milestones = &history->milestones;
+    size_t since = open_block_start(history, settings);
+    for (size_t end = start + 1; closing->n_ids && end <= history->length; end++) {
+        bool is_open = since != NOT_THINKING;
+        const struct list *marker = is_open ? closing : opening;
+        if (marker->n_ids &&
+            history_has_sequence(history, is_open ? since : 0, end, marker->ids, marker->n_ids)) {
+            milestones->markers[milestones->n_markers++] = (uint32_t)end;
+            since = is_open ? NOT_THINKING : end;
+        }
     }
-    for (size_t end = start + 1; end <= history->length; end++) {
-        size_t since = milestones->thinking_since;
-        if (since != NOT_THINKING &&
-            history_has_sequence(history, since, end, closing->ids, closing->n_ids))
-            milestones->thinking_since = NOT_THINKING;
-        else if (since == NOT_THINKING && opening->n_ids &&
-                 history_has_sequence(history, 0, end, opening->ids, opening->n_ids))
-            milestones->thinking_since = end;
-        else
-            continue;
-        milestones->latest = max_size(milestones->latest, end);
-    }
+    milestones->thinking_since = since;
 }
 
 void milestones_update(struct history *history, const struct settings *settings, size_t start)
 {
-    if (start == 0)
-        history->milestones = (struct milestones){.thinking_since = NOT_THINKING};
+    if (start == 0) {
+        history->milestones.finish = SAMPLING_FINISH_NONE;
+        history->milestones.n_markers = 0;
+    }
     find_finish(history, settings, start);
-    const struct list *closing = setting_list(settings, SAMPLING_THINKING_END);
-    if (closing->n_ids)
-        find_thinking(history, setting_list(settings, SAMPLING_THINKING_START), closing, start);
+    find_thinking(history, settings, start);
+}
+
+void milestones_truncate(struct history *history, const struct settings *settings)
+{
+    struct milestones *milestones = &history->milestones;
+    if (milestones->finish_position >= history_n_output(history))
+        milestones->finish = SAMPLING_FINISH_NONE;
+    while (milestones->n_markers &&
+           milestones->markers[milestones->n_markers - 1] > history->length)
+        milestones->n_markers--;
+    milestones->thinking_since = open_block_start(history, settings);
 }
