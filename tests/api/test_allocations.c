@@ -83,9 +83,17 @@ static void draws_without_allocating(struct rng *rng)
     sampling_sampler *sampler = recipe_sampler(&s->recipe);
     struct call call = scenario_call(rng, s);
     sampling_logprobs report = new_report((int32_t)rng_below(rng, 3));
-    int32_t token;
+    size_t n = s->recipe.n_vocab, n_found;
+    int32_t token, *ids = NEW(int32_t, n);
+    float *values = NEW(float, n);
     size_t before = n_allocations;
     sampling_draw(work, sampler, ROW(call), &call.step, &report, &token);
+    sampling_score(work, sampler, ROW(call), &call.step, &report, 0);
+    sampling_distribution(work, sampler, ROW(call), &call.step, ids, values, n, &n_found);
+    sampling_candidates(work, sampler, ROW(call), &call.step, n, ids, values, &n_found);
+    sampling_softmax(work, s->logits, SAMPLING_F32, n, 0.8, values, n);
+    sampling_top_p(work, s->logits, SAMPLING_F32, n, 0.8, 0.9, ids, values, n, &n_found);
+    sampling_rollback(sampler, s->recipe.n_output);
     assert_int_equal(n_allocations, before);
 }
 
@@ -165,6 +173,68 @@ static void a_failed_allocation_changes_nothing(void **state)
     for_each_seed(60, survives_each_failed_allocation);
 }
 
+/* The calls that the random recipes leave out, on a sampler whose arrays are full. */
+static sampling_status make_growing_call(int number, sampling_sampler *sampler)
+{
+    static const float rows[2][3] = {{0, 1, 2}, {2, 1, 0}};
+    static const char *const texts[] = {"a", "ab", "c", "bc"};
+    static const size_t sizes[] = {1, 2, 1, 2};
+    sampling_workspace *work = shared_workspace();
+    int32_t tokens[2] = {2};
+    sampling_draft draft = {.size = sizeof draft, .tokens = (const int32_t[]){2}, .n_tokens = 1};
+    sampling_status status;
+    size_t n;
+    switch (number) {
+    case 0:
+        return sampling_next(work, sampler, rows, SAMPLING_F32, 3, tokens);
+    case 1:
+        return sampling_next_batch(work, &sampler, rows, SAMPLING_F32, 3, 1, sizeof *rows, NULL, 0,
+                                   NULL, 0, tokens, &status);
+    case 2:
+        return sampling_verify(work, sampler, rows, SAMPLING_F32, 3, 2, sizeof *rows, NULL, 0, NULL,
+                               0, &draft, tokens, 2, &n);
+    case 3:
+        return sampling_set_dry_breakers_from_text(sampler, texts, sizes, 3, texts + 3, sizes + 3,
+                                                   1);
+    case 4:
+        return sampling_set_tokens(sampler, SAMPLING_THINKING_END, IDS(0, 1));
+    default: {
+        sampling_sampler *fork;
+        status = sampling_sampler_fork(sampler, 1, &fork);
+        sampling_sampler_destroy(fork);
+        return status;
+    }
+    }
+}
+
+static void nor_does_one_while_the_history_grows(void **state)
+{
+    (void)state;
+    sampling_sampler *original =
+        sampler_with(3, SETTINGS({SAMPLING_MIROSTAT, 2}, {SAMPLING_DRY_MULTIPLIER, 1},
+                                 {SAMPLING_PRESENCE_PENALTY, 1}));
+    assert_ok(sampling_set_tokens(original, SAMPLING_THINKING_END, IDS(1)));
+    assert_ok(sampling_accept(original, 1));
+    next_token(original, plain_call(FLOATS(0, 1, 2)));
+    struct bytes saved = saved_bytes(original);
+    for (int number = 0; number < 6; number++) {
+        size_t n_granted = 0;
+        for (bool has_failed = true; has_failed; n_granted++) {
+            size_t mark = release_mark(), before = bytes_in_use;
+            sampling_sampler *sampler = cloned_sampler(original);
+            failing_allocation = n_allocations + n_granted;
+            sampling_status status = make_growing_call(number, sampler);
+            has_failed = n_allocations > failing_allocation;
+            failing_allocation = SIZE_MAX;
+            assert_status(status, has_failed ? SAMPLING_OUT_OF_MEMORY : SAMPLING_OK);
+            assert_true(!has_failed || is_unchanged(sampler, saved));
+            release_to(mark);
+            assert_int_equal(bytes_in_use, before);
+        }
+        assert_true(n_granted > 1);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -172,6 +242,7 @@ int main(void)
         TEST(a_workspace_takes_64_kb_and_16_bytes_an_entry),
         TEST(a_draw_allocates_nothing),
         TEST(a_failed_allocation_changes_nothing),
+        TEST(nor_does_one_while_the_history_grows),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
