@@ -58,11 +58,30 @@ static void agrees_with_the_reference(void **state)
     check_stage_in_both_forms(SAMPLING_TOP_K, 5000);
 }
 
+/* The search starts from the maxima of lanes, of which these rows fill fewer than k. */
+static void finds_k_tokens_in_fewer_lanes(void **state)
+{
+    (void)state;
+    for (size_t n_blocks = 5; n_blocks <= 12; n_blocks++)
+        for (size_t lane = 0; lane < 16; lane++) {
+            size_t n = 1024 * n_blocks;
+            float *row = constant_row(n, -INFINITY);
+            for (size_t id = lane; id < n; id += 16)
+                row[id] = -(float)(id % 1024);
+            for (size_t id = lane; id < n; id += 1024)
+                row[id] = (float)id;
+            sampling_sampler *sampler = sampler_with(n, SETTINGS({SAMPLING_TOP_K, 20}));
+            size_t n_found = distribution_of(sampler, plain_call(row, n)).n;
+            CHECK(n_found == 20, "%zu tokens from lane %zu of %zu logits", n_found, lane, n);
+        }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(keeps_exactly_k_with_lower_ids_first),
         TEST(keeps_ties_on_request),
+        TEST(finds_k_tokens_in_fewer_lanes),
         TEST(is_off_at_zero_minus_one_and_past_the_vocabulary),
         TEST(ignores_min_keep),
         TEST(a_long_run_of_ties_is_cut_by_id),
