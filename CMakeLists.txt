@@ -13,6 +13,7 @@ endif()
 
 option(SAMPLING_BUILD_TOOLS "Build the sampling command" ${PROJECT_IS_TOP_LEVEL})
 option(SAMPLING_BUILD_TESTS "Build the tests (needs cmocka)" OFF)
+option(SAMPLING_BUILD_FUZZERS "Build the fuzzers along with the tests (needs Clang)" OFF)
 option(SAMPLING_BUILD_BENCH "Build the benchmarks (needs Google Benchmark)" OFF)
 option(SAMPLING_BUILD_EXAMPLES "Build the examples" OFF)
 option(SAMPLING_INSTALL "Install the library" ${PROJECT_IS_TOP_LEVEL})

@@ -4,7 +4,7 @@
 sampling_find_dependency(CMOCKA libcmocka-dev cmocka.h cmocka)
 find_package(Threads REQUIRED)
 
-file(GLOB support_sources CONFIGURE_DEPENDS support/*.c reference/*.c
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.c reference/*.c api/model.c stop/model.c
   ${PROJECT_SOURCE_DIR}/tools/npy.c)
 add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support PUBLIC . ${PROJECT_SOURCE_DIR}/include
@@ -43,4 +43,8 @@ endforeach()
 
 if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/tools/CMakeLists.txt)
   add_subdirectory(tools)
+endif()
+
+if(SAMPLING_BUILD_FUZZERS)
+  add_subdirectory(fuzz)
 endif()

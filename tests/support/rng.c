@@ -1,12 +1,41 @@
 #include "support/rng.h"
 
-/* SplitMix64. */
-uint64_t rng_bits(struct rng *rng)
+static struct {
+    const struct rng *rng;
+    const uint8_t *bytes;
+    size_t size;
+} script;
+
+void rng_steer(const struct rng *rng, const uint8_t *bytes, size_t size)
 {
-    uint64_t bits = rng->state += UINT64_C(0x9e3779b97f4a7c15);
+    script.rng = rng;
+    script.bytes = bytes;
+    script.size = size;
+}
+
+bool rng_is_steered(const struct rng *rng)
+{
+    return rng == script.rng && script.size >= 2;
+}
+
+/* SplitMix64. */
+static uint64_t next_bits(uint64_t *state)
+{
+    uint64_t bits = *state += UINT64_C(0x9e3779b97f4a7c15);
     bits = (bits ^ bits >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
     bits = (bits ^ bits >> 27) * UINT64_C(0x94d049bb133111eb);
     return bits ^ bits >> 31;
+}
+
+/* Two bytes of the script give the top bits, which decide a choice, and seed the rest. */
+uint64_t rng_bits(struct rng *rng)
+{
+    if (!rng_is_steered(rng))
+        return next_bits(&rng->state);
+    uint64_t top = rng->state = (uint64_t)script.bytes[0] << 8 | script.bytes[1];
+    script.bytes += 2;
+    script.size -= 2;
+    return top << 48 | next_bits(&rng->state) >> 16;
 }
 
 size_t rng_below(struct rng *rng, size_t limit)

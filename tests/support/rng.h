@@ -16,6 +16,10 @@ struct rng {
     uint64_t state;
 };
 
+/* Lets a fuzzer make this one generator's choices, for as long as the bytes last. */
+void rng_steer(const struct rng *rng, const uint8_t *bytes, size_t size);
+bool rng_is_steered(const struct rng *rng);
+
 uint64_t rng_bits(struct rng *rng);
 size_t rng_below(struct rng *rng, size_t limit);
 int32_t rng_id(struct rng *rng, size_t n_vocab);
