@@ -8,11 +8,11 @@ static void rescale(const float *logits, size_t n, const struct rescaling *resca
         out[i] = rescale_logit(logits[i], &given);
 }
 
-static void nearness(float *logits, size_t n, const struct rescaling *rescaling)
+static void nearness(float *logits, size_t n, const struct centering *centering)
 {
-    const struct rescaling given = *rescaling;
+    const struct centering given = *centering;
     for (size_t i = 0; i < n; i++)
-        logits[i] = -fabsf(rescale_logit(logits[i], &given));
+        logits[i] = -fabsf(center_logit(logits[i], &given));
 }
 
 static void multiply(float *values, size_t n, float factor, float least)

@@ -54,6 +54,11 @@ struct rescaling {
     float floor;
 };
 
+/* Takes a logit z to its signed distance from a centre, (z - top) * unit - offset. */
+struct centering {
+    float top, unit, offset;
+};
+
 struct penalties {
     float repetition, frequency, presence;
     bool repetition_counts_prompt, frequency_counts_prompt;
@@ -138,8 +143,8 @@ struct kernels {
     void (*penalise)(float *logits, const int32_t *in_prompt, const int32_t *in_output, size_t n,
                      const struct penalties *penalties);
 
-    /* Minus the magnitude of what `rescale` gives. */
-    void (*nearness)(float *logits, size_t n, const struct rescaling *rescaling);
+    /* Minus the magnitude of the distance. */
+    void (*nearness)(float *logits, size_t n, const struct centering *centering);
 
     /* Values below `least` become 0. It runs backwards, since the end was written last. */
     void (*multiply)(float *values, size_t n, float factor, float least);
@@ -207,6 +212,15 @@ ALWAYS_INLINE float rescale_logit(float logit, const struct rescaling *rescaling
     return logit >= rescaling->floor ? finite : -INFINITY;
 }
 
+/* The distance of one finite logit, or of +inf at the top. It never falls as the logit rises. */
+ALWAYS_INLINE float center_logit(float logit, const struct centering *centering)
+{
+    float drop =
+        logit == centering->top ? 0 : logit * centering->unit - centering->top * centering->unit;
+    float distance = drop - centering->offset;
+    return distance < -FLT_MAX ? -FLT_MAX : distance;
+}
+
 /* Of a block, by its bitmap. */
 enum coverage {
     COVERS_NONE,
@@ -216,19 +230,18 @@ enum coverage {
 
 ALWAYS_INLINE enum coverage coverage_of(const uint32_t *bits)
 {
-    /* In general registers, which leaves the vector units to the logits and settles the branch
-     * early. */
-    uint64_t any = 0, all = UINT64_MAX;
+    if (bits[0] && ~bits[0])
+        return COVERS_SOME;
+    uint64_t first = bits[0] ? UINT64_MAX : 0, differences = 0;
     _Pragma("GCC unroll 16") for (size_t i = 0; i < BLOCK_WORDS; i += 2)
     {
         uint64_t word;
         memcpy(&word, bits + i, sizeof word);
-        any |= word;
-        all &= word;
+        differences |= word ^ first;
     }
-    if (!any)
-        return COVERS_NONE;
-    return all == UINT64_MAX ? COVERS_ALL : COVERS_SOME;
+    if (differences)
+        return COVERS_SOME;
+    return first ? COVERS_ALL : COVERS_NONE;
 }
 
 static inline unsigned count_bits(uint32_t bits)

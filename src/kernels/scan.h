@@ -26,6 +26,17 @@ ALWAYS_INLINE void probe_add(struct probe *probe, size_t index, vec values)
     probe->sums[index] = vec_pinned(vec_fma(values, values, probe->sums[index]));
 }
 
+/* Takes in the vectors `index` and `index + 1`, with the probe's sums from `first_sum`. */
+ALWAYS_INLINE vec scan_pair(const void *logits, sampling_dtype dtype, const uint32_t *allowed,
+                            size_t index, vec maxima, struct probe *probe, size_t first_sum)
+{
+    vec a = vec_pinned(load_allowed(logits, dtype, allowed, index));
+    vec b = vec_pinned(load_allowed(logits, dtype, allowed, index + 1));
+    probe_add(probe, first_sum, a);
+    probe_add(probe, first_sum + 1, b);
+    return vec_pinned(vec_max(maxima, vec_max(a, b)));
+}
+
 ALWAYS_INLINE vec scan_floats(const void *logits, sampling_dtype dtype, const uint32_t *allowed,
                               struct probe *probe)
 {
@@ -34,16 +45,39 @@ ALWAYS_INLINE vec scan_floats(const void *logits, sampling_dtype dtype, const ui
     for (size_t group = 0; group < BLOCK / GROUP; group++) {
         const char *at = (const char *)logits + group * GROUP * dtype_size(dtype);
         const uint32_t *bits = allowed ? allowed + group * GROUP / 32 : NULL;
-        UNROLLED
-        for (size_t i = 0; i < 4; i += 2) {
-            vec a = vec_pinned(load_allowed(at, dtype, bits, i));
-            vec b = vec_pinned(load_allowed(at, dtype, bits, i + 1));
-            probe_add(probe, i, a);
-            probe_add(probe, i + 1, b);
-            maxima = vec_pinned(vec_max(maxima, vec_max(a, b)));
-        }
+        maxima = scan_pair(at, dtype, bits, 0, maxima, probe, 0);
+        maxima = scan_pair(at, dtype, bits, 2, maxima, probe, 2);
     }
     return maxima;
+}
+
+struct maxima {
+    float *of_lanes, *of_blocks;
+};
+
+ALWAYS_INLINE void store_maxima(struct maxima out, size_t block, vec maxima)
+{
+    vec_store(out.of_lanes + block * LANES, maxima);
+    out.of_blocks[block] = vec_max_across(maxima);
+}
+
+/* Two places at once keep more cache misses in flight. Returns how many blocks it has scanned. */
+ALWAYS_INLINE size_t scan_in_two_streams(const char *logits, size_t n_blocks, struct probe *probe,
+                                         struct maxima out)
+{
+    size_t half = n_blocks / 2, block_size = BLOCK * sizeof(float);
+    for (size_t block = 0; block < half; block++) {
+        const char *first = logits + block * block_size, *second = first + half * block_size;
+        vec of_first = vec_splat(-INFINITY), of_second = of_first;
+        ROLLED
+        for (size_t i = 0; i < LANE_DEPTH; i += 2) {
+            of_first = scan_pair(first, SAMPLING_F32, NULL, i, of_first, probe, 0);
+            of_second = scan_pair(second, SAMPLING_F32, NULL, i, of_second, probe, 2);
+        }
+        store_maxima(out, block, of_first);
+        store_maxima(out, half + block, of_second);
+    }
+    return 2 * half;
 }
 
 /* Read as integers, the greatest float is the signed maximum or, if all are negative, the unsigned
@@ -76,12 +110,13 @@ ALWAYS_INLINE vec scan_halves(const void *logits, sampling_dtype dtype, struct p
     return maxima;
 }
 
-ALWAYS_INLINE bool scan_as(const struct blocks *blocks, sampling_dtype dtype, float *lane_maxima,
-                           float *block_maxima)
+ALWAYS_INLINE bool scan_as(const struct blocks *blocks, sampling_dtype dtype, struct maxima out)
 {
     const struct blocks given = *blocks;
     struct probe probe = {{vec_splat(0), vec_splat(0), vec_splat(0), vec_splat(0)}};
-    for (size_t block = 0; block < given.count; block++) {
+    bool is_plain = dtype == SAMPLING_F32 && !given.readable;
+    size_t block = is_plain ? scan_in_two_streams(given.logits, given.count, &probe, out) : 0;
+    for (; block < given.count; block++) {
         const char *logits = (const char *)given.logits + block * BLOCK * dtype_size(dtype);
         const uint32_t *readable = given.readable ? given.readable + block * BLOCK_WORDS : NULL;
         enum coverage coverage = readable ? coverage_of(readable) : COVERS_ALL;
@@ -93,9 +128,8 @@ ALWAYS_INLINE bool scan_as(const struct blocks *blocks, sampling_dtype dtype, fl
         else if (coverage == COVERS_ALL)
             maxima = scan_halves(logits, dtype, &probe);
         if (given.adds_to_maxima)
-            maxima = vec_max(maxima, vec_load(lane_maxima + block * LANES));
-        vec_store(lane_maxima + block * LANES, maxima);
-        block_maxima[block] = vec_max_across(maxima);
+            maxima = vec_max(maxima, vec_load(out.of_lanes + block * LANES));
+        store_maxima(out, block, maxima);
     }
     return isnan(vec_sum_across(
         vec_add(vec_add(probe.sums[0], probe.sums[1]), vec_add(probe.sums[2], probe.sums[3]))));
@@ -103,11 +137,12 @@ ALWAYS_INLINE bool scan_as(const struct blocks *blocks, sampling_dtype dtype, fl
 
 static bool scan(const struct blocks *blocks, float *lane_maxima, float *block_maxima)
 {
+    struct maxima out = {lane_maxima, block_maxima};
     if (blocks->dtype == SAMPLING_F32)
-        return scan_as(blocks, SAMPLING_F32, lane_maxima, block_maxima);
+        return scan_as(blocks, SAMPLING_F32, out);
     if (blocks->dtype == SAMPLING_F16)
-        return scan_as(blocks, SAMPLING_F16, lane_maxima, block_maxima);
-    return scan_as(blocks, SAMPLING_BF16, lane_maxima, block_maxima);
+        return scan_as(blocks, SAMPLING_F16, out);
+    return scan_as(blocks, SAMPLING_BF16, out);
 }
 
 ALWAYS_INLINE void widen_as(const void *logits, sampling_dtype dtype, size_t n,

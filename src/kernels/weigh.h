@@ -175,30 +175,49 @@ static void vector_masses(const float *logits, size_t n_vectors, const struct we
     }
 }
 
-ALWAYS_INLINE void add_block_moments(const float *values, size_t n, float low, float center,
-                                     struct moments *totals)
+/* Without `masks` it takes every value to reach `low`. */
+ALWAYS_INLINE struct moments block_moments(const float *values, size_t n, float low, float center,
+                                           bool masks)
 {
     vec lows = vec_splat(low), shift = vec_splat(-center), zero = vec_splat(0);
     /* Some CPUs compare and add on the same units, so the shift goes through a multiply-add. */
     vec one = vec_pinned(vec_splat(1));
     vec counts = zero, sum = zero, squares = zero;
     for (size_t i = 0; i < n; i += 2 * LANES) {
-        vec a = vec_pinned(vec_load(values + i)), b = vec_pinned(vec_load(values + i + LANES));
-        mask has_a = vec_at_least(a, lows), has_b = vec_at_least(b, lows);
-        counts = vec_add_bits(counts, vec_count(vec_count(zero, has_a), has_b));
-        a = vec_keep(has_a, vec_fma(a, one, shift));
-        b = vec_keep(has_b, vec_fma(b, one, shift));
-        sum = vec_add(sum, vec_add(a, b));
-        squares = vec_add(squares, vec_fma(a, a, vec_mul(b, b)));
+        vec shifted[2];
+        UNROLLED
+        for (size_t j = 0; j < 2; j++) {
+            vec found = vec_pinned(vec_load(values + i + j * LANES));
+            shifted[j] = vec_fma(found, one, shift);
+            if (masks) {
+                shifted[j] = vec_keep(vec_at_least(found, lows), shifted[j]);
+                counts = vec_count(counts, vec_at_least(found, lows));
+            }
+        }
+        sum = vec_add(sum, vec_add(shifted[0], shifted[1]));
+        squares =
+            vec_add(squares, vec_fma(shifted[0], shifted[0], vec_mul(shifted[1], shifted[1])));
     }
-    totals->count += sum_counts(counts);
-    totals->sum += vec_sum_across(sum);
-    totals->sum_of_squares += vec_sum_across(squares);
+    return (struct moments){masks ? sum_counts(counts) : n, vec_sum_across(sum),
+                            vec_sum_across(squares)};
 }
 
+/* Most rows hold no -inf, and one that does gives itself away in the sum. */
 static void add_moments(const float *values, size_t n, float low, float center,
                         struct moments *totals)
 {
-    for (size_t start = 0; start < n; start += BLOCK)
-        add_block_moments(values + start, min_size(BLOCK, n - start), low, center, totals);
+    bool masks = low > -FLT_MAX;
+    for (size_t start = 0; start < n; start += BLOCK) {
+        size_t size = min_size(BLOCK, n - start);
+        struct moments block = {0};
+        if (!masks)
+            block = block_moments(values + start, size, low, center, false);
+        if (masks || !isfinite(block.sum)) {
+            block = block_moments(values + start, size, low, center, true);
+            masks = true;
+        }
+        totals->count += block.count;
+        totals->sum += block.sum;
+        totals->sum_of_squares += block.sum_of_squares;
+    }
 }

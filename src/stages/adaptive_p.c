@@ -8,8 +8,8 @@
 static void favour_near(float *values, size_t n, float target)
 {
     for (size_t i = 0; i < n; i++) {
-        float distance = fabsf(values[i] - target) * (1 / BELL_WIDTH);
-        values[i] = BELL_PEAK - BELL_SHARPNESS * distance * distance / (1 + distance);
+        float gap = fabsf(values[i] - target);
+        values[i] = BELL_PEAK - BELL_SHARPNESS / BELL_WIDTH * gap * gap / (BELL_WIDTH + gap);
     }
 }
 

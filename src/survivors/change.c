@@ -29,8 +29,6 @@ static void remove_from_block(struct survivors *survivors, const struct block *b
                               const struct removal *removal)
 {
     uint32_t bits[BLOCK_WORDS] = {0};
-    if (!kernels_of(survivors)->count(block->logits, block->size, block->floor, removal->high))
-        return;
     kernels_of(survivors)->match(block->logits, block->size, block->floor, removal->high, bits);
     int32_t first = (int32_t)(block->index * BLOCK), end = first + (int32_t)block->size;
     if (removal->first > first || removal->last < end) {
@@ -41,7 +39,8 @@ static void remove_from_block(struct survivors *survivors, const struct block *b
     struct id_set exempt = removal->exempt;
     for (size_t i = ids_below(exempt, first); i < exempt.count && exempt.ids[i] < end; i++)
         bits[(exempt.ids[i] - first) / 32] &= ~(1U << exempt.ids[i] % 32);
-    view_hide(survivors->view, block->index, bits);
+    if (coverage_of(bits) != COVERS_NONE)
+        view_hide(survivors->view, block->index, bits);
 }
 
 void remove_between(struct survivors *survivors, const struct removal *removal)
@@ -98,20 +97,19 @@ void survivors_reweight(struct survivors *survivors,
     float inverse = (float)(1 / total_mass(survivors, &weigher));
 
     for (size_t index = 0; index < count_blocks(survivors); index++) {
-        float *values = scratch->weights + (survivors->n_listed ? index * BLOCK : 0);
-        float *out = survivors->n_listed ? values : scratch->own_row + index * BLOCK;
+        float *out = (survivors->n_listed ? scratch->weights : scratch->own_row) + index * BLOCK;
         struct block block;
         if (!open_block(survivors, index, LOWEST_LOGIT, &block)) {
             fill_floats(out, BLOCK, -INFINITY);
             continue;
         }
-        weigh_block(&weigher, &block, values);
-        weigher.kernels->multiply(values, block.size, inverse, 0);
-        to_logits(values, block.size, parameter);
-        for (size_t i = 0; i < block.size; i++) {
-            float value = values[i];
-            out[i] = block.logits[i] >= block.floor ? value : -INFINITY;
-        }
+        uint32_t surviving[BLOCK_WORDS] = {0};
+        weigher.kernels->match(block.logits, block.size, block.floor, INFINITY, surviving);
+        weigh_block(&weigher, &block, out);
+        weigher.kernels->multiply(out, block.size, inverse, 0);
+        to_logits(out, block.size, parameter);
+        if (coverage_of(surviving) != COVERS_ALL)
+            weigher.kernels->widen(out, SAMPLING_F32, block.size, surviving, out);
     }
 
     survivors->temperature = 1;

@@ -24,7 +24,7 @@ static size_t ties_to_reach(double remainder, double weight, size_t n_ties)
  * tokens, so it starts with the heavy ones and takes in lighter ones only as needed. */
 static struct crossing find_mass_crossing(struct survivors *survivors,
                                           const struct weigher *weigher, double p,
-                                          const struct rescaling *centering)
+                                          const struct centering *centering)
 {
     const struct kernels *kernels = kernels_of(survivors);
     float *keys = scratch_of(survivors)->keys, *weights = scratch_of(survivors)->payloads;
@@ -35,21 +35,25 @@ static struct crossing find_mass_crossing(struct survivors *survivors,
     for (double divisor = SEARCH_STEP;; divisor *= SEARCH_STEP) {
         double level =
             survivors_logit_at_ratio(survivors, portable_log((total - target) / divisor));
-        bool takes_all =
-            survivors->n_listed || divisor > SEARCH_STEP * n_vocab || level <= survivors->cut.logit;
+        bool takes_all = survivors->n_listed || divisor > SEARCH_STEP * SEARCH_STEP * n_vocab ||
+                         level <= survivors->cut.logit;
         float lowest = takes_all ? LOWEST_LOGIT : float_reaching(level);
-        float edge = centering ? rescale_logit(lowest, centering) : 0;
+        float edge = centering ? center_logit(lowest, centering) : 0;
         if (!takes_all && (!(lowest <= survivors->top_logit) || edge > 0))
             continue;
 
         size_t n = collect_logits(survivors, lowest);
         double reached = weigh_array(weigher, keys, n, weights);
-        if (centering && (takes_all || reached >= target)) {
-            kernels->nearness(keys, n, centering);
-            reached = kernels->tally(keys, weights, round_up(n, LANES), edge).above;
+        if (!takes_all && reached < target) {
+            divisor *= reached * SEARCH_STEP < target ? SEARCH_STEP : 1;
+            continue;
         }
-        if (takes_all || reached >= target)
-            return select_crossing(kernels, keys, weights, n, target, keys);
+        if (centering)
+            kernels->nearness(keys, n, centering);
+        struct crossing last = select_crossing(kernels, keys, weights, n, target, keys);
+        /* A band that reaches the edge may lack tokens from beyond it. */
+        if (takes_all || !centering || last.key > edge)
+            return last;
     }
 }
 
@@ -118,12 +122,12 @@ struct rim {
 };
 
 /* The lowest ordinal whose centred value reaches the level. */
-static uint32_t first_ordinal_reaching(const struct rescaling *centering, float level)
+static uint32_t first_ordinal_reaching(const struct centering *centering, float level)
 {
-    uint32_t low = float_ordinal(LOWEST_LOGIT), high = float_ordinal((float)centering->top) + 1;
+    uint32_t low = float_ordinal(LOWEST_LOGIT), high = float_ordinal(centering->top) + 1;
     while (low < high) {
         uint32_t middle = low + (high - low) / 2;
-        if (rescale_logit(ordinal_float(middle), centering) >= level)
+        if (center_logit(ordinal_float(middle), centering) >= level)
             high = middle;
         else
             low = middle + 1;
@@ -131,14 +135,10 @@ static uint32_t first_ordinal_reaching(const struct rescaling *centering, float 
     return low;
 }
 
-static struct rim find_rim(const struct survivors *survivors, const struct rescaling *centering,
-                           float level)
+static struct rim find_rim(const struct centering *centering, float level)
 {
-    struct rim rim = {.from = first_ordinal_reaching(centering, level),
-                      .to = first_ordinal_reaching(centering, float_above(level))};
-    if (rim.from < rim.to)
-        rim.count = count_between(survivors, ordinal_float(rim.from), ordinal_float(rim.to - 1));
-    return rim;
+    return (struct rim){.from = first_ordinal_reaching(centering, level),
+                        .to = first_ordinal_reaching(centering, float_above(level))};
 }
 
 struct band {
@@ -148,12 +148,17 @@ struct band {
 
 /* Equally near tokens are taken by rank, so the upper rim goes first. Without a weigher the
  * crossing counts tokens. */
-static struct band find_band(const struct survivors *survivors, const struct rescaling *centering,
+static struct band find_band(const struct survivors *survivors, const struct centering *centering,
                              struct crossing last, const struct weigher *weigher, bool keep_ties)
 {
-    struct band band = {.upper = find_rim(survivors, centering, -last.key), .count = last.n_above};
-    band.lower = last.key < 0 ? find_rim(survivors, centering, last.key)
-                              : (struct rim){.from = band.upper.from};
+    struct band band = {find_rim(centering, -last.key), find_rim(centering, last.key),
+                        last.n_above};
+    if (last.key == 0)
+        band.upper.count = last.n_ties;
+    else if (band.upper.from < band.upper.to)
+        band.upper.count = count_between(survivors, ordinal_float(band.upper.from),
+                                         ordinal_float(band.upper.to - 1));
+    band.lower.count = last.n_ties - band.upper.count;
     struct rim *rims[] = {&band.upper, &band.lower};
     for (size_t i = 0; i < COUNT_OF(rims); i++) {
         struct rim *rim = rims[i];
@@ -182,9 +187,9 @@ void survivors_keep_band(struct survivors *survivors, double p, size_t min_keep,
     survivors_settle(survivors);
     struct weigher weigher = weigher_for(survivors);
     /* Only a high temperature can make a distance near float32's limit matter. */
-    double unit = survivors->temperature > 1 ? 0.25 : 1;
+    float unit = survivors->temperature > 1 ? 0.25F : 1;
     double mean_drop = mean_log_ratio(survivors, &weigher) * survivors->temperature;
-    struct rescaling centering = {survivors->top_logit, unit, mean_drop * unit, LOWEST_LOGIT};
+    struct centering centering = {survivors->top_logit, unit, (float)(mean_drop * unit)};
 
     struct crossing last = find_mass_crossing(survivors, &weigher, p, &centering);
     struct band band = find_band(survivors, &centering, last, &weigher, keep_ties);

@@ -62,7 +62,8 @@ struct crossing select_crossing(const struct kernels *kernels, const float *keys
         if (tally.above >= target) {
             low = float_above(pivot);
         } else if (tally.reaching >= target || tally.n_reaching == n || pivot == low) {
-            return (struct crossing){pivot, n_above + tally.n_above, target - tally.above};
+            return (struct crossing){pivot, n_above + tally.n_above,
+                                     tally.n_reaching - tally.n_above, target - tally.above};
         } else {
             high = float_below(pivot);
             n_above += tally.n_reaching;
@@ -71,7 +72,7 @@ struct crossing select_crossing(const struct kernels *kernels, const float *keys
         n = kernels->filter(keys, weights, padded, low, high, spare, weights);
         pad_to_group(spare, n);
         if (!n)
-            return (struct crossing){low, n_above, target};
+            return (struct crossing){low, n_above, 0, target};
         keys = spare;
     }
 }

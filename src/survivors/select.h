@@ -6,7 +6,7 @@
 
 struct crossing {
     float key;
-    size_t n_above;
+    size_t n_above, n_ties;
     double remainder; /* what the ties at `key` must add */
 };
 

@@ -42,7 +42,7 @@ static const uint64_t golden[COUNT(recipes) + 1] = {
     0x782984005487b094, /* penalties */
     0xfa838d7539c60bd5, /* typical and XTC */
     0x7a11b45ab5a5d509, /* cutoffs */
-    0x01bf386dba40615c, /* top-h and adaptive-p */
+    0x75078764d09f7cfb, /* top-h and adaptive-p */
     0xf2225c3fe12e7646, /* mirostat 1 */
     0xbeec75b5acfe2d58, /* mirostat 2 */
     0x591964150e0d89dc, /* kernels */
