@@ -13,8 +13,9 @@ sampling_status draw_position(sampling_workspace *work, sampling_sampler *sample
     if (!token)
         return REFUSE(&sampler->error, "token is NULL");
     pass_run_stages(&pass);
-    *token = survivors_draw(&pass.survivors, &pass.context.random);
-    pass_end(&pass, *token);
+    int32_t drawn = survivors_draw(&pass.survivors, &pass.context.random);
+    TRY(pass_end(&pass, drawn));
+    *token = drawn;
     return SAMPLING_OK;
 }
 

@@ -133,8 +133,11 @@ void pass_restore_raw(struct pass *pass)
     view->altered = true;
 }
 
-void pass_end(struct pass *pass, int32_t token)
+sampling_status pass_end(struct pass *pass, int32_t token)
 {
+    /* What the scan saw was gone when it was looked for. */
+    if ((uint32_t)token >= pass->view->n_vocab)
+        return REFUSE(&pass->sampler->error, "the row was written to during the call");
     const struct settings *settings = pass->context.settings;
     struct note note = {token, -1, -1};
     if (setting_is_on(settings, SAMPLING_MIROSTAT)) {
@@ -153,4 +156,5 @@ void pass_end(struct pass *pass, int32_t token)
         note.original_probability = 1;
     }
     pass->sampler->note = note.surprise >= 0 || note.original_probability >= 0 ? note : NO_NOTE;
+    return SAMPLING_OK;
 }

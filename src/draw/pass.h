@@ -35,7 +35,7 @@ INTERNAL void pass_run_stages(struct pass *pass);
 INTERNAL void pass_report(struct pass *pass, int32_t token);
 
 /* Reports, and leaves the sampler its note of the drawn token. */
-INTERNAL void pass_end(struct pass *pass, int32_t token);
+INTERNAL sampling_status pass_end(struct pass *pass, int32_t token);
 
 /* Takes the view back to what it was before the stages, or to the row as it was given. */
 INTERNAL void pass_restore_edited(struct pass *pass);

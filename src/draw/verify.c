@@ -20,7 +20,7 @@ static void sum_dense_proposal(struct proposal *proposal, const struct view *vie
 {
     size_t whole = view->n_vocab / GROUP * GROUP;
     struct moments totals = {0};
-    view->kernels->add_moments(proposal->probs, whole, 0, 0, &totals);
+    view->kernels->add_moments(&(struct run){proposal->probs, SAMPLING_F32, whole}, 0, 0, &totals);
     proposal->sum = totals.count == whole ? totals.sum : NAN;
     for (size_t id = whole; id < view->n_vocab; id++)
         proposal->sum += proposal->probs[id] >= 0 ? proposal->probs[id] : NAN;
@@ -108,8 +108,7 @@ static sampling_status verify_position(sampling_workspace *work, sampling_sample
     } else {
         *token = survivors_draw(&pass.survivors, &pass.context.random);
     }
-    pass_end(&pass, *token);
-    return SAMPLING_OK;
+    return pass_end(&pass, *token);
 }
 
 static sampling_status check_draft(const sampling_draft *draft, size_t n_rows,

@@ -31,6 +31,13 @@ struct blocks {
     bool adds_to_maxima;      /* the lane maxima hold those of other tokens already */
 };
 
+/* Logits for a sum. Only float32 ones may be under a cut. */
+struct run {
+    const void *logits;
+    sampling_dtype dtype;
+    size_t size;
+};
+
 /* The weight of a logit z is 2^(z * scale - offset), or 0 below `floor`. The offset is whole and
  * puts the top weight near 1. */
 struct weighing {
@@ -113,16 +120,15 @@ struct kernels {
     /* Each `add_` kernel sums a block in float32 and adds that to float64 totals, so a run of
      * blocks gives the same bits as its blocks one by one. These three agree on the mass. `other`
      * is the mass from `split` up, or the sum of weight * (z - top). */
-    void (*add_mass)(const float *logits, size_t n, const struct weighing *weighing,
+    void (*add_mass)(const struct run *run, const struct weighing *weighing,
                      struct weight_sums *totals);
-    void (*add_split_mass)(const float *logits, size_t n, const struct weighing *weighing,
-                           float split, struct weight_sums *totals);
-    void (*add_mass_and_drop)(const float *logits, size_t n, const struct weighing *weighing,
-                              float top, struct weight_sums *totals);
+    void (*add_split_mass)(const struct run *run, const struct weighing *weighing, float split,
+                           struct weight_sums *totals);
+    void (*add_mass_and_drop)(const struct run *run, const struct weighing *weighing, float top,
+                              struct weight_sums *totals);
 
     /* Of z - center, over the values that reach `low`. */
-    void (*add_moments)(const float *values, size_t n, float low, float center,
-                        struct moments *totals);
+    void (*add_moments)(const struct run *run, float low, float center, struct moments *totals);
 
     /* Writes the weights of at most a block and their 16 lane sums, and returns their mass. */
     float (*weigh)(const float *logits, size_t n, const struct weighing *weighing, float *weights,
@@ -130,8 +136,7 @@ struct kernels {
 
     /* For a row that has not been scanned, with a guess for an offset. It writes 2^-100 instead of
      * 0. `other` is the greatest logit so far, and a NaN shows in the mass. */
-    void (*weigh_unscanned)(const void *logits, sampling_dtype dtype, size_t n,
-                            const struct weighing *weighing, float *weights,
+    void (*weigh_unscanned)(const struct run *run, const struct weighing *weighing, float *weights,
                             struct weight_sums *totals);
 
     /* The mass of each run of 16 logits. */
@@ -158,6 +163,11 @@ extern const struct kernels sampling_kernels_neon;
 static inline size_t dtype_size(sampling_dtype dtype)
 {
     return dtype == SAMPLING_F32 ? sizeof(float) : sizeof(uint16_t);
+}
+
+static inline const void *logit_at(const void *logits, sampling_dtype dtype, size_t index)
+{
+    return (const char *)logits + index * dtype_size(dtype);
 }
 
 static inline uint32_t float_bits(float value)

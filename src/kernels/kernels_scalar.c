@@ -16,14 +16,13 @@ typedef struct {
 
 #define RETURN_LANES(type, field, expression)                                                      \
     type result;                                                                                   \
-    for (size_t i = 0; i < COUNT_OF(result.field); i++)                                            \
-        result.field[i] = (expression);                                                            \
+    _Pragma("GCC unroll 1") for (size_t i = 0; i < COUNT_OF(result.field); i++) result.field[i] =  \
+        (expression);                                                                              \
     return result
 
 #define RETURN_MASK(condition)                                                                     \
     mask result = 0;                                                                               \
-    for (size_t i = 0; i < LANES; i++)                                                             \
-        result |= (mask)(condition) << i;                                                          \
+    _Pragma("GCC unroll 1") for (size_t i = 0; i < LANES; i++) result |= (mask)(condition) << i;   \
     return result
 
 /* clang-format off */

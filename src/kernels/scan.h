@@ -2,7 +2,7 @@
 
 ALWAYS_INLINE vec load_as(const void *logits, sampling_dtype dtype, size_t vector)
 {
-    const char *at = (const char *)logits + vector * LANES * dtype_size(dtype);
+    const void *at = logit_at(logits, dtype, vector * LANES);
     if (dtype == SAMPLING_F32)
         return vec_load(at);
     return dtype == SAMPLING_F16 ? vec_load_f16(at) : vec_load_bf16(at);
@@ -43,7 +43,7 @@ ALWAYS_INLINE vec scan_floats(const void *logits, sampling_dtype dtype, const ui
     vec maxima = vec_splat(-INFINITY);
     ROLLED
     for (size_t group = 0; group < BLOCK / GROUP; group++) {
-        const char *at = (const char *)logits + group * GROUP * dtype_size(dtype);
+        const void *at = logit_at(logits, dtype, group * GROUP);
         const uint32_t *bits = allowed ? allowed + group * GROUP / 32 : NULL;
         maxima = scan_pair(at, dtype, bits, 0, maxima, probe, 0);
         maxima = scan_pair(at, dtype, bits, 2, maxima, probe, 2);
@@ -110,14 +110,14 @@ ALWAYS_INLINE vec scan_halves(const void *logits, sampling_dtype dtype, struct p
     return maxima;
 }
 
-ALWAYS_INLINE bool scan_as(const struct blocks *blocks, sampling_dtype dtype, struct maxima out)
+ALWAYS_INLINE bool scan_as(sampling_dtype dtype, const struct blocks *blocks, struct maxima out)
 {
     const struct blocks given = *blocks;
     struct probe probe = {{vec_splat(0), vec_splat(0), vec_splat(0), vec_splat(0)}};
     bool is_plain = dtype == SAMPLING_F32 && !given.readable;
     size_t block = is_plain ? scan_in_two_streams(given.logits, given.count, &probe, out) : 0;
     for (; block < given.count; block++) {
-        const char *logits = (const char *)given.logits + block * BLOCK * dtype_size(dtype);
+        const void *logits = logit_at(given.logits, dtype, block * BLOCK);
         const uint32_t *readable = given.readable ? given.readable + block * BLOCK_WORDS : NULL;
         enum coverage coverage = readable ? coverage_of(readable) : COVERS_ALL;
         vec maxima = vec_splat(-INFINITY);
@@ -137,19 +137,14 @@ ALWAYS_INLINE bool scan_as(const struct blocks *blocks, sampling_dtype dtype, st
 
 static bool scan(const struct blocks *blocks, float *lane_maxima, float *block_maxima)
 {
-    struct maxima out = {lane_maxima, block_maxima};
-    if (blocks->dtype == SAMPLING_F32)
-        return scan_as(blocks, SAMPLING_F32, out);
-    if (blocks->dtype == SAMPLING_F16)
-        return scan_as(blocks, SAMPLING_F16, out);
-    return scan_as(blocks, SAMPLING_BF16, out);
+    return FOR_DTYPE(blocks->dtype, scan_as, blocks, (struct maxima){lane_maxima, block_maxima});
 }
 
-ALWAYS_INLINE void widen_as(const void *logits, sampling_dtype dtype, size_t n,
+ALWAYS_INLINE void widen_as(sampling_dtype dtype, const void *logits, size_t n,
                             const uint32_t *allowed, float *out)
 {
     for (size_t start = 0; start < n; start += GROUP) {
-        const char *at = (const char *)logits + start * dtype_size(dtype);
+        const void *at = logit_at(logits, dtype, start);
         const uint32_t *bits = allowed ? allowed + start / 32 : NULL;
         UNROLLED
         for (size_t i = 0; i < GROUP / LANES; i++)
@@ -160,10 +155,5 @@ ALWAYS_INLINE void widen_as(const void *logits, sampling_dtype dtype, size_t n,
 static void widen(const void *logits, sampling_dtype dtype, size_t n, const uint32_t *allowed,
                   float *out)
 {
-    if (dtype == SAMPLING_F32)
-        widen_as(logits, SAMPLING_F32, n, allowed, out);
-    else if (dtype == SAMPLING_F16)
-        widen_as(logits, SAMPLING_F16, n, allowed, out);
-    else
-        widen_as(logits, SAMPLING_BF16, n, allowed, out);
+    FOR_DTYPE(dtype, widen_as, logits, n, allowed, out);
 }

@@ -7,6 +7,12 @@
 /* Unrolled in full, a block's loads come out of order and defeat the prefetcher. */
 #define ROLLED _Pragma("GCC unroll 1")
 
+/* Calls an inlined function with the element type as a constant first argument. */
+#define FOR_DTYPE(dtype, function, ...)                                                            \
+    ((dtype) == SAMPLING_F32   ? function(SAMPLING_F32, __VA_ARGS__)                               \
+     : (dtype) == SAMPLING_F16 ? function(SAMPLING_F16, __VA_ARGS__)                               \
+                               : function(SAMPLING_BF16, __VA_ARGS__))
+
 #include "kernels/compare.h"
 #include "kernels/elementwise.h"
 #include "kernels/scan.h"

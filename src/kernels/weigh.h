@@ -86,9 +86,9 @@ ALWAYS_INLINE void add_block(struct summing *sum, const void *logits, size_t n, 
 }
 
 /* Under a cut most vectors hold no survivor. */
-ALWAYS_INLINE void add_survivors(struct summing *sum, const float *logits, size_t n)
+ALWAYS_INLINE void add_survivors(struct summing *sum, const void *logits, size_t n)
 {
-    if (!sum->weighing.is_cut) {
+    if (sum->dtype != SAMPLING_F32 || !sum->weighing.is_cut) {
         add_block(sum, logits, n, false);
         return;
     }
@@ -96,35 +96,35 @@ ALWAYS_INLINE void add_survivors(struct summing *sum, const float *logits, size_
         add_vector(sum, logits, lowest_bit(hits), true);
 }
 
-ALWAYS_INLINE void add_blocks(const float *logits, size_t n, const struct weighing *weighing,
-                              enum extra extra, float level, struct weight_sums *totals)
+ALWAYS_INLINE void add_run(sampling_dtype dtype, struct run run, const struct weighing *weighing,
+                           enum extra extra, float level, struct weight_sums *totals)
 {
-    struct summing sum = {.extra = extra, .weighing = *weighing, .level = level};
-    for (size_t start = 0; start < n; start += BLOCK) {
+    struct summing sum = {.extra = extra, .dtype = dtype, .weighing = *weighing, .level = level};
+    for (size_t start = 0; start < run.size; start += BLOCK) {
         sum.mass = sum.other = vec_splat(0);
-        add_survivors(&sum, logits + start, min_size(BLOCK, n - start));
+        add_survivors(&sum, logit_at(run.logits, dtype, start), min_size(BLOCK, run.size - start));
         totals->mass += vec_sum_across(sum.mass);
         if (extra != NO_EXTRA)
             totals->other += vec_sum_across(sum.other);
     }
 }
 
-static void add_mass(const float *logits, size_t n, const struct weighing *weighing,
+static void add_mass(const struct run *run, const struct weighing *weighing,
                      struct weight_sums *totals)
 {
-    add_blocks(logits, n, weighing, NO_EXTRA, 0, totals);
+    FOR_DTYPE(run->dtype, add_run, *run, weighing, NO_EXTRA, 0, totals);
 }
 
-static void add_split_mass(const float *logits, size_t n, const struct weighing *weighing,
-                           float split, struct weight_sums *totals)
+static void add_split_mass(const struct run *run, const struct weighing *weighing, float split,
+                           struct weight_sums *totals)
 {
-    add_blocks(logits, n, weighing, EXTRA_SPLIT, split, totals);
+    FOR_DTYPE(run->dtype, add_run, *run, weighing, EXTRA_SPLIT, split, totals);
 }
 
-static void add_mass_and_drop(const float *logits, size_t n, const struct weighing *weighing,
-                              float top, struct weight_sums *totals)
+static void add_mass_and_drop(const struct run *run, const struct weighing *weighing, float top,
+                              struct weight_sums *totals)
 {
-    add_blocks(logits, n, weighing, EXTRA_DROP, top, totals);
+    FOR_DTYPE(run->dtype, add_run, *run, weighing, EXTRA_DROP, top, totals);
 }
 
 static float weigh(const float *logits, size_t n, const struct weighing *weighing, float *weights,
@@ -136,7 +136,7 @@ static float weigh(const float *logits, size_t n, const struct weighing *weighin
     return vec_sum_across(sum.mass);
 }
 
-ALWAYS_INLINE void weigh_unscanned_as(const char *logits, sampling_dtype dtype, size_t n,
+ALWAYS_INLINE void weigh_unscanned_as(sampling_dtype dtype, struct run run,
                                       const struct weighing *weighing, float *weights,
                                       struct weight_sums *totals)
 {
@@ -144,25 +144,20 @@ ALWAYS_INLINE void weigh_unscanned_as(const char *logits, sampling_dtype dtype, 
                           .dtype = dtype,
                           .weighing = *weighing,
                           .other = vec_splat((float)totals->other)};
-    for (size_t start = 0; start < n; start += BLOCK) {
+    for (size_t start = 0; start < run.size; start += BLOCK) {
         sum.mass = vec_splat(0);
         sum.weights = weights + start;
-        add_block(&sum, logits + start * dtype_size(dtype), min_size(BLOCK, n - start), false);
+        add_block(&sum, logit_at(run.logits, dtype, start), min_size(BLOCK, run.size - start),
+                  false);
         totals->mass += vec_sum_across(sum.mass);
     }
     totals->other = vec_max_across(sum.other);
 }
 
-static void weigh_unscanned(const void *logits, sampling_dtype dtype, size_t n,
-                            const struct weighing *weighing, float *weights,
+static void weigh_unscanned(const struct run *run, const struct weighing *weighing, float *weights,
                             struct weight_sums *totals)
 {
-    if (dtype == SAMPLING_F32)
-        weigh_unscanned_as(logits, SAMPLING_F32, n, weighing, weights, totals);
-    else if (dtype == SAMPLING_F16)
-        weigh_unscanned_as(logits, SAMPLING_F16, n, weighing, weights, totals);
-    else
-        weigh_unscanned_as(logits, SAMPLING_BF16, n, weighing, weights, totals);
+    FOR_DTYPE(run->dtype, weigh_unscanned_as, *run, weighing, weights, totals);
 }
 
 static void vector_masses(const float *logits, size_t n_vectors, const struct weighing *weighing,
@@ -176,18 +171,17 @@ static void vector_masses(const float *logits, size_t n_vectors, const struct we
 }
 
 /* Without `masks` it takes every value to reach `low`. */
-ALWAYS_INLINE struct moments block_moments(const float *values, size_t n, float low, float center,
-                                           bool masks)
+ALWAYS_INLINE struct moments block_moments(struct run block, float low, float center, bool masks)
 {
     vec lows = vec_splat(low), shift = vec_splat(-center), zero = vec_splat(0);
     /* Some CPUs compare and add on the same units, so the shift goes through a multiply-add. */
     vec one = vec_pinned(vec_splat(1));
     vec counts = zero, sum = zero, squares = zero;
-    for (size_t i = 0; i < n; i += 2 * LANES) {
+    for (size_t i = 0; i < block.size / LANES; i += 2) {
         vec shifted[2];
         UNROLLED
         for (size_t j = 0; j < 2; j++) {
-            vec found = vec_pinned(vec_load(values + i + j * LANES));
+            vec found = vec_pinned(load_as(block.logits, block.dtype, i + j));
             shifted[j] = vec_fma(found, one, shift);
             if (masks) {
                 shifted[j] = vec_keep(vec_at_least(found, lows), shifted[j]);
@@ -198,26 +192,32 @@ ALWAYS_INLINE struct moments block_moments(const float *values, size_t n, float 
         squares =
             vec_add(squares, vec_fma(shifted[0], shifted[0], vec_mul(shifted[1], shifted[1])));
     }
-    return (struct moments){masks ? sum_counts(counts) : n, vec_sum_across(sum),
+    return (struct moments){masks ? sum_counts(counts) : block.size, vec_sum_across(sum),
                             vec_sum_across(squares)};
 }
 
 /* Most rows hold no -inf, and one that does gives itself away in the sum. */
-static void add_moments(const float *values, size_t n, float low, float center,
-                        struct moments *totals)
+ALWAYS_INLINE void add_moments_as(sampling_dtype dtype, struct run run, float low, float center,
+                                  struct moments *totals)
 {
     bool masks = low > -FLT_MAX;
-    for (size_t start = 0; start < n; start += BLOCK) {
-        size_t size = min_size(BLOCK, n - start);
-        struct moments block = {0};
+    for (size_t start = 0; start < run.size; start += BLOCK) {
+        struct run block = {logit_at(run.logits, dtype, start), dtype,
+                            min_size(BLOCK, run.size - start)};
+        struct moments found = {0};
         if (!masks)
-            block = block_moments(values + start, size, low, center, false);
-        if (masks || !isfinite(block.sum)) {
-            block = block_moments(values + start, size, low, center, true);
+            found = block_moments(block, low, center, false);
+        if (masks || !isfinite(found.sum)) {
+            found = block_moments(block, low, center, true);
             masks = true;
         }
-        totals->count += block.count;
-        totals->sum += block.sum;
-        totals->sum_of_squares += block.sum_of_squares;
+        totals->count += found.count;
+        totals->sum += found.sum;
+        totals->sum_of_squares += found.sum_of_squares;
     }
+}
+
+static void add_moments(const struct run *run, float low, float center, struct moments *totals)
+{
+    FOR_DTYPE(run->dtype, add_moments_as, *run, low, center, totals);
 }

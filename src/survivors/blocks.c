@@ -50,51 +50,63 @@ static uint64_t search_blocks(const struct survivors *survivors, size_t first, f
     return bits[0] | (uint64_t)bits[1] << 32;
 }
 
+/* The next block that may reach `lowest`, without moving to it; SIZE_MAX at the end. */
+static size_t peek_block(const struct survivors *survivors, float lowest, struct block *block)
+{
+    for (; !block->ahead; block->searched += 64) {
+        if (block->searched >= count_blocks(survivors))
+            return SIZE_MAX;
+        block->ahead = search_blocks(survivors, block->searched, lowest);
+    }
+    return block->searched - 64 + lowest_bit(block->ahead);
+}
+
 bool next_block(const struct survivors *survivors, float lowest, struct block *block)
 {
-    for (;;) {
-        for (; !block->ahead; block->searched += 64) {
-            if (block->searched >= count_blocks(survivors))
-                return false;
-            block->ahead = search_blocks(survivors, block->searched, lowest);
-        }
-        size_t index = block->searched - 64 + lowest_bit(block->ahead);
+    for (size_t index; (index = peek_block(survivors, lowest, block)) != SIZE_MAX;) {
         block->ahead &= block->ahead - 1;
         if (open_block(survivors, index, lowest, block))
             return true;
     }
+    return false;
 }
 
-void extend_block(const struct survivors *survivors, struct block *block)
+bool next_run(const struct survivors *survivors, float lowest, struct block *block, struct run *run)
 {
-    size_t end = min_size(survivors->view->n_plain, (size_t)survivors->cut.last_tie / BLOCK);
-    for (size_t next = block->index + 1; !survivors->n_listed && next < end; next++) {
-        if (!block->ahead || lowest_bit(block->ahead) + block->searched - 64 != next)
-            break;
+    const struct view *view = survivors->view;
+    bool is_whole = !survivors->n_listed && !view->allowed &&
+                    survivors->cut.logit == LOWEST_LOGIT && survivors->cut.last_tie == EVERY_TIE;
+    size_t first = peek_block(survivors, lowest, block),
+           n_whole = is_whole ? view->n_vocab / BLOCK : 0;
+    size_t end = first;
+    for (; end < n_whole && peek_block(survivors, lowest, block) == end; end++)
         block->ahead &= block->ahead - 1;
-        block->size += BLOCK;
+    if (end > first) {
+        block->floor = lowest;
+        *run = (struct run){logit_at(view->logits, view->dtype, first * BLOCK), view->dtype,
+                            (end - first) * BLOCK};
+        return true;
     }
+    bool found = next_block(survivors, lowest, block);
+    *run = run_of(block);
+    return found;
 }
 
 size_t count_between(const struct survivors *survivors, float low, float high)
 {
     size_t count = 0;
-    FOR_EACH_BLOCK (block, survivors, low) {
-        extend_block(survivors, &block);
+    FOR_EACH_BLOCK (block, survivors, low)
         count += kernels_of(survivors)->count(block.logits, block.size, block.floor, high);
-    }
     return count;
 }
 
-static size_t nth_set_bit(const uint32_t *bits, size_t nth)
+static size_t nth_set_bit(const uint32_t *bits, size_t n_words, size_t nth)
 {
-    size_t word = 0;
-    for (; !bits[word] || count_bits(bits[word]) < nth; word++)
-        nth -= bits[word] ? count_bits(bits[word]) : 0;
-    uint32_t rest = bits[word];
-    while (--nth)
-        rest &= rest - 1;
-    return word * 32 + lowest_bit(rest);
+    for (size_t word = 0; word < n_words; word++)
+        for (uint32_t rest = bits[word]; rest; rest &= rest - 1)
+            if (--nth == 0)
+                return word * 32 + lowest_bit(rest);
+    return 0;
 }
 
 int32_t find_between(const struct survivors *survivors, float low, float high, size_t nth)
@@ -105,7 +117,7 @@ int32_t find_between(const struct survivors *survivors, float low, float high, s
         if (count >= nth) {
             uint32_t bits[BLOCK_WORDS];
             kernels->match(block.logits, block.size, block.floor, high, bits);
-            return (int32_t)(block.index * BLOCK + nth_set_bit(bits, nth));
+            return (int32_t)(block.index * BLOCK + nth_set_bit(bits, block.size / 32, nth));
         }
         nth -= count;
     }

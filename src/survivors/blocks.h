@@ -36,9 +36,15 @@ INTERNAL bool next_block(const struct survivors *survivors, float lowest, struct
 #define FOR_EACH_BLOCK(name, survivors, lowest)                                                    \
     for (struct block name = {0}; next_block(survivors, lowest, &(name));)
 
-/* Lengthens a block from next_block over the following ones, as far as they can be read in place.
- */
-INTERNAL void extend_block(const struct survivors *survivors, struct block *block);
+/* Like next_block, for sums. Where no survivor is cut or hidden it takes consecutive blocks at
+ * once, in place and in the row's own type. Else `run` is the one block. */
+INTERNAL bool next_run(const struct survivors *survivors, float lowest, struct block *block,
+                       struct run *run);
+
+static inline struct run run_of(const struct block *block)
+{
+    return (struct run){block->logits, SAMPLING_F32, block->size};
+}
 
 INTERNAL size_t count_between(const struct survivors *survivors, float low, float high);
 

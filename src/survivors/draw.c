@@ -60,7 +60,7 @@ static void bound_blocks(struct urn *urn, size_t first, size_t end, float floor)
             .logits = lane_maxima + first * LANES, .size = count * LANES, .floor = floor};
         struct weighable ready = weigher_prepare(&urn->weigher, &maxima);
         float *bounds = urn->blocks->masses + first;
-        urn->weigher.kernels->vector_masses(ready.logits, count, &ready.weighing, bounds);
+        urn->weigher.kernels->vector_masses(ready.run.logits, count, &ready.weighing, bounds);
         urn->weigher.kernels->multiply(bounds, count, LANE_DEPTH * BOUND_MARGIN, 0);
     }
 }
@@ -103,7 +103,7 @@ static int32_t draw_from_urn(struct urn *urn, struct random *random)
     open_block(urn->survivors, index, urn->weigher.lowest, &block);
     struct weighable ready = weigher_prepare(&urn->weigher, &block);
     float *weights = scratch_of(urn->survivors)->weights, lane_sums[LANES];
-    urn->weigher.kernels->weigh(ready.logits, block.size, &ready.weighing, weights, lane_sums);
+    urn->weigher.kernels->weigh(ready.run.logits, block.size, &ready.weighing, weights, lane_sums);
     size_t lane = pick_weighted(lane_sums, LANES, 1, random_uniform(random));
     size_t depth = pick_weighted(weights + lane, block.size / LANES, LANES, random_uniform(random));
     return (int32_t)(index * BLOCK + depth * LANES + lane);
@@ -171,7 +171,7 @@ static void split_block(struct urn *urn, size_t index, int32_t token, float logi
     size_t own_block = (size_t)token / BLOCK;
     struct weighable ready = weigher_prepare(&urn->weigher, &block);
     struct weight_sums sums = {0};
-    urn->weigher.kernels->add_split_mass(ready.logits, block.size, &ready.weighing,
+    urn->weigher.kernels->add_split_mass(&ready.run, &ready.weighing,
                                          index < own_block ? logit : float_above(logit), &sums);
     double ahead = sums.other, bound = urn->blocks->masses[index];
     size_t n_ties = index == own_block ? count_earlier_ties(&block, token) : 0;
@@ -231,6 +231,8 @@ static int32_t draw_and_judge(struct survivors *survivors, struct random *random
 
     for (size_t attempt = 0; attempt < REJECTIONS; attempt++) {
         int32_t token = draw_regardless_of_nucleus(survivors, &drawn, random);
+        if ((uint32_t)token >= survivors->view->n_vocab)
+            break; /* another thread has written to the row */
         enum verdict verdict = judge_token(&judged, nucleus, token);
         if (verdict == INSIDE)
             return token;

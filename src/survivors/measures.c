@@ -42,35 +42,30 @@ struct rescaling survivors_logprob_rescaling(struct survivors *survivors)
     return log_ratio_rescaling(survivors, log_mass);
 }
 
-/* The block's logits as (z - top) * unit, unless the unit is 1. */
-static struct block in_units(const struct survivors *survivors, struct block block, double unit)
-{
-    if (unit != 1) {
-        struct rescaling rescaling = {survivors->top_logit, unit, 0, block.floor};
-        kernels_of(survivors)->rescale(block.logits, block.size, &rescaling,
-                                       scratch_of(survivors)->rescaled);
-        block.logits = scratch_of(survivors)->rescaled;
-        block.floor = LOWEST_LOGIT;
-    }
-    return block;
-}
-
 struct spread {
     double mean, variance;
 };
 
-/* Over the first blocks that hold `enough` survivors. */
+/* Of (z - top) * unit, or of z itself if the unit is 1. */
 static struct spread spread_about(const struct survivors *survivors, double unit, float center,
-                                  size_t enough)
+                                  bool first_block_only)
 {
+    const struct kernels *kernels = kernels_of(survivors);
     struct moments totals = {0};
-    FOR_EACH_BLOCK (found, survivors, LOWEST_LOGIT) {
-        if (unit == 1 && enough > BLOCK)
-            extend_block(survivors, &found);
-        struct block block = in_units(survivors, found, unit);
-        kernels_of(survivors)->add_moments(block.logits, block.size, block.floor, center, &totals);
-        if (totals.count >= enough)
-            break;
+    struct block block = {0};
+    if (unit == 1 && !first_block_only) {
+        for (struct run run; next_run(survivors, LOWEST_LOGIT, &block, &run);)
+            kernels->add_moments(&run, block.floor, center, &totals);
+    }
+    while (!(first_block_only && totals.count) && next_block(survivors, LOWEST_LOGIT, &block)) {
+        if (unit != 1) {
+            struct rescaling rescaling = {survivors->top_logit, unit, 0, block.floor};
+            kernels->rescale(block.logits, block.size, &rescaling, scratch_of(survivors)->rescaled);
+            block.logits = scratch_of(survivors)->rescaled;
+            block.floor = LOWEST_LOGIT;
+        }
+        struct run run = run_of(&block);
+        kernels->add_moments(&run, block.floor, center, &totals);
     }
     double offset = totals.sum / (double)totals.count;
     return (struct spread){center + offset,
@@ -82,10 +77,10 @@ static struct spread spread_about(const struct survivors *survivors, double unit
 static double variance_in_units(const struct survivors *survivors, double unit)
 {
     float center =
-        (float)spread_about(survivors, unit, unit == 1 ? survivors->top_logit : 0, 1).mean;
-    struct spread spread = spread_about(survivors, unit, center, SIZE_MAX);
+        (float)spread_about(survivors, unit, unit == 1 ? survivors->top_logit : 0, true).mean;
+    struct spread spread = spread_about(survivors, unit, center, false);
     if ((spread.mean - center) * (spread.mean - center) > 9 * spread.variance)
-        spread = spread_about(survivors, unit, (float)spread.mean, SIZE_MAX);
+        spread = spread_about(survivors, unit, (float)spread.mean, false);
     return spread.variance;
 }
 

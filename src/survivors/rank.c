@@ -144,7 +144,7 @@ void keep_through(struct survivors *survivors, struct cut cut)
     struct tokens list = list_of(survivors);
     size_t n = survivors->n_listed;
     if (n) {
-        while (!cut_keeps(cut, list.logits[n - 1], list.ids[n - 1]))
+        while (n > 1 && !cut_keeps(cut, list.logits[n - 1], list.ids[n - 1]))
             n--;
         set_list_length(survivors, n);
         return;

@@ -38,11 +38,11 @@ static struct replacement *find_replacement(const struct view *view, size_t id)
     return NULL;
 }
 
-ALWAYS_INLINE void gather_as(const char *row, sampling_dtype dtype, const int32_t *ids, size_t n,
+ALWAYS_INLINE void gather_as(const void *row, sampling_dtype dtype, const int32_t *ids, size_t n,
                              float *logits)
 {
     _Pragma("GCC unroll 4") for (size_t i = 0; i < n; i++) logits[i] =
-        load_logit(row + (uint32_t)ids[i] * dtype_size(dtype), dtype);
+        load_logit(logit_at(row, dtype, (uint32_t)ids[i]), dtype);
 }
 
 void view_gather(const struct view *view, const int32_t *ids, size_t n, float *logits)

@@ -20,11 +20,13 @@ bool softmax_unscanned(const struct view *view, double temperature, float *probs
 
     struct weight_sums sums = {.other = top};
     size_t last = view->n_vocab / BLOCK, n_whole = last * BLOCK;
-    kernels->weigh_unscanned(view->logits, view->dtype, n_whole, &weighing, probs, &sums);
+    kernels->weigh_unscanned(&(struct run){view->logits, view->dtype, n_whole}, &weighing, probs,
+                             &sums);
     if (n_whole < view->n_vocab) {
         float *weights = view->scratch->weights;
-        kernels->weigh_unscanned(view_block(view, last, -INFINITY), SAMPLING_F32,
-                                 view_block_size(view, last), &weighing, weights, &sums);
+        struct run rest = {view_block(view, last, -INFINITY), SAMPLING_F32,
+                           view_block_size(view, last)};
+        kernels->weigh_unscanned(&rest, &weighing, weights, &sums);
         memcpy(probs + n_whole, weights, (view->n_vocab - n_whole) * sizeof *probs);
     }
     double mass = sums.mass;

@@ -137,7 +137,7 @@ static bool is_aligned_float32(const struct view *view)
 
 const float *view_assemble_block(const struct view *view, size_t block, float lowest)
 {
-    const void *logits = (const char *)view->logits + block * BLOCK * dtype_size(view->dtype);
+    const void *logits = logit_at(view->logits, view->dtype, block * BLOCK);
     if (block == view->n_vocab / BLOCK) {
         widen_last_block(view, logits, block);
     } else {

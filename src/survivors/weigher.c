@@ -44,14 +44,13 @@ struct weigher weigher_for(const struct survivors *survivors)
 
 struct weighable weigher_prepare(const struct weigher *weigher, const struct block *block)
 {
-    struct weighable weighable = {block->logits, weigher->weighing};
+    struct weighable weighable = {run_of(block), weigher->weighing};
     float floor = block->floor > weigher->lowest ? block->floor : weigher->lowest;
     if (weigher->extreme) {
         struct rescaling rescaling = weigher->rescaling;
         rescaling.floor = floor;
         weigher->kernels->rescale(block->logits, block->size, &rescaling, weigher->rescaled);
-        weighable.logits = weigher->rescaled;
-        weighable.weighing.is_cut = true;
+        weighable.run.logits = weigher->rescaled;
     } else {
         weighable.weighing.floor = floor;
         weighable.weighing.is_cut = floor > weigher->lowest;
@@ -64,10 +63,10 @@ float weigh_block(const struct weigher *weigher, const struct block *block, floa
     struct weighable ready = weigher_prepare(weigher, block);
     float lane_sums[LANES];
     if (weights)
-        return weigher->kernels->weigh(ready.logits, block->size, &ready.weighing, weights,
+        return weigher->kernels->weigh(ready.run.logits, block->size, &ready.weighing, weights,
                                        lane_sums);
     struct weight_sums sums = {0};
-    weigher->kernels->add_mass(ready.logits, block->size, &ready.weighing, &sums);
+    weigher->kernels->add_mass(&ready.run, &ready.weighing, &sums);
     return (float)sums.mass;
 }
 
@@ -95,15 +94,16 @@ static double sum_survivors(struct survivors *survivors, const struct weigher *w
 {
     float top = weigher->extreme ? 0 : survivors->top_logit;
     struct weight_sums sums = {0};
-    FOR_EACH_BLOCK (block, survivors, weigher->lowest) {
-        if (!weigher->extreme)
-            extend_block(survivors, &block);
+    struct block block = {0};
+    struct run run = {0};
+    while (weigher->extreme ? next_block(survivors, weigher->lowest, &block)
+                            : next_run(survivors, weigher->lowest, &block, &run)) {
         struct weighable ready = weigher_prepare(weigher, &block);
+        const struct run *summed = weigher->extreme ? &ready.run : &run;
         if (with_drop)
-            weigher->kernels->add_mass_and_drop(ready.logits, block.size, &ready.weighing, top,
-                                                &sums);
+            weigher->kernels->add_mass_and_drop(summed, &ready.weighing, top, &sums);
         else
-            weigher->kernels->add_mass(ready.logits, block.size, &ready.weighing, &sums);
+            weigher->kernels->add_mass(summed, &ready.weighing, &sums);
     }
     survivors->known_mass = sums.mass;
     return sums.other;
@@ -119,5 +119,7 @@ double total_mass(struct survivors *survivors, const struct weigher *weigher)
 double mean_log_ratio(struct survivors *survivors, const struct weigher *weigher)
 {
     double drop = sum_survivors(survivors, weigher, true);
-    return drop / survivors->known_mass / (weigher->extreme ? 1 : survivors->temperature);
+    double mean = drop / survivors->known_mass / (weigher->extreme ? 1 : survivors->temperature);
+    /* No more than this comes from tokens below the range, which a sum counts as 2^-100. */
+    return mean < -1e-20 ? mean : 0;
 }

@@ -17,7 +17,7 @@ struct weigher {
 
 /* Logits and a weighing, ready for a kernel. */
 struct weighable {
-    const float *logits;
+    struct run run;
     struct weighing weighing;
 };
 
