@@ -123,7 +123,7 @@ void view_replace(struct view *view, const int32_t *ids, size_t n, const float *
         own_row[ids[i]] = logits[i];
 }
 
-void apply_replacements(const struct view *view, size_t block, float lowest)
+void apply_replacements(const struct view *view, size_t block, float lowest, float *out)
 {
     const struct scratch *scratch = view->scratch;
     /* When a top-k collects, few lanes reach its cutoff. */
@@ -133,7 +133,7 @@ void apply_replacements(const struct view *view, size_t block, float lowest)
     for (lanes &= (1U << LANES) - 1; lanes; lanes &= lanes - 1) {
         size_t lane = block * LANES + lowest_bit(lanes);
         FOR_EACH_REPLACEMENT (replacement, scratch, lane)
-            scratch->block[offset_in_block(replacement, lane)] = replacement->logit;
+            out[offset_in_block(replacement, lane)] = replacement->logit;
     }
 }
 

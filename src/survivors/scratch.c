@@ -39,6 +39,7 @@ static void lay_out_scratch(struct scratch *scratch, struct arena *arena, size_t
     TAKE(scratch->list_ids, LIST_CAPACITY);
     TAKE(scratch->weights, LIST_CAPACITY);
     TAKE(scratch->block, BLOCK);
+    TAKE(scratch->last_block, BLOCK);
     TAKE(scratch->rescaled, BLOCK);
     TAKE(scratch->allowed, n_blocks * BLOCK_WORDS);
     TAKE(scratch->replacements, n_blocks * REPLACEMENTS_A_BLOCK);

@@ -36,6 +36,7 @@ struct scratch {
     struct replacement *replacements;
     uint32_t *last_replacements; /* of each lane, as an index plus 1 */
     uint32_t *allowed;
+    float *last_block; /* a padded copy, if the row ends inside it */
     float *lane_maxima;
     float *block_maxima;
 

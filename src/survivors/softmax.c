@@ -10,7 +10,7 @@
 /* The greatest exponent of a weight that leaves room to sum them all. */
 #define HIGHEST_EXPONENT 96.0F
 
-bool softmax_unscanned(const struct view *view, double temperature, float *probs)
+bool softmax_unscanned(struct view *view, double temperature, float *probs)
 {
     const struct kernels *kernels = view->kernels;
     float top = kernels->maximum(view_block(view, 0, -INFINITY), view_block_size(view, 0));

@@ -118,7 +118,7 @@ static void widen_last_block(const struct view *view, const void *logits, size_t
     uint32_t bits[BLOCK_WORDS] = {0};
     if (view->allowed)
         memcpy(bits, view->allowed + block * BLOCK_WORDS, divide_up(n, 32) * sizeof *bits);
-    float *out = view->scratch->block;
+    float *out = view->scratch->last_block;
     view->kernels->widen(logits, view->dtype, whole, view->allowed ? bits : NULL, out);
     if (whole < n) {
         size_t size = dtype_size(view->dtype);
@@ -135,26 +135,34 @@ static bool is_aligned_float32(const struct view *view)
     return view->dtype == SAMPLING_F32 && (uintptr_t)view->logits % sizeof(float) == 0;
 }
 
-const float *view_assemble_block(const struct view *view, size_t block, float lowest)
+const float *view_assemble_block(struct view *view, size_t block, float lowest)
 {
     const void *logits = logit_at(view->logits, view->dtype, block * BLOCK);
+    float *out;
     if (block == view->n_vocab / BLOCK) {
+        out = view->scratch->last_block;
+        if (view->has_last_block)
+            return out;
         widen_last_block(view, logits, block);
+        view->has_last_block = true;
+        lowest = -INFINITY;
     } else {
         const uint32_t *allowed = view->allowed ? view->allowed + block * BLOCK_WORDS : NULL;
         if (allowed && coverage_of(allowed) == COVERS_ALL)
             allowed = NULL;
         if (!allowed && is_aligned_float32(view))
             return logits;
-        view->kernels->widen(logits, view->dtype, BLOCK, allowed, view->scratch->block);
+        out = view->scratch->block;
+        view->kernels->widen(logits, view->dtype, BLOCK, allowed, out);
     }
     if (view->n_replaced)
-        apply_replacements(view, block, lowest);
-    return view->scratch->block;
+        apply_replacements(view, block, lowest, out);
+    return out;
 }
 
 static void scan_one_block(struct view *view, size_t block)
 {
+    view->has_last_block &= block != view->n_vocab / BLOCK;
     struct blocks blocks = {
         .logits = view_block(view, block, -INFINITY), .dtype = SAMPLING_F32, .count = 1};
     view->may_hold_nan |= view->kernels->scan(&blocks, view->scratch->lane_maxima + block * LANES,
@@ -174,7 +182,7 @@ void view_scan(struct view *view)
     fill_floats(scratch->block_maxima + view->n_blocks, GROUP, -INFINITY);
 }
 
-static bool match_nans(const struct view *view, size_t block, uint32_t *nans)
+static bool match_nans(struct view *view, size_t block, uint32_t *nans)
 {
     const float *logits = view_block(view, block, -INFINITY);
     if (view->kernels->count(logits, BLOCK, -INFINITY, INFINITY) == BLOCK)
@@ -185,7 +193,7 @@ static bool match_nans(const struct view *view, size_t block, uint32_t *nans)
     return true;
 }
 
-int32_t view_find_nan(const struct view *view)
+int32_t view_find_nan(struct view *view)
 {
     uint32_t nans[BLOCK_WORDS];
     for (size_t block = 0; view->may_hold_nan && block < view->n_blocks; block++) {

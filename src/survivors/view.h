@@ -32,7 +32,8 @@ struct view {
     /* The tokens read from `logits`, so not the edited ones: a caller's mask, scratch->allowed, or
      * NULL for all. */
     const uint32_t *allowed;
-    size_t n_plain; /* leading blocks that can be read in place, known from the scan on */
+    size_t n_plain;      /* leading blocks that can be read in place, known from the scan on */
+    bool has_last_block; /* scratch->last_block is up to date */
     size_t n_replaced;
     bool altered; /* since the scan, by a stage */
     bool may_hold_nan;
@@ -51,14 +52,14 @@ INTERNAL void view_force(struct view *view, int32_t id);
 INTERNAL void view_scan(struct view *view);
 
 /* After the scan: the first allowed token whose logit is NaN, or -1. */
-INTERNAL int32_t view_find_nan(const struct view *view);
+INTERNAL int32_t view_find_nan(struct view *view);
 INTERNAL void view_hide_nans(struct view *view);
 
-INTERNAL const float *view_assemble_block(const struct view *view, size_t block, float lowest);
+INTERNAL const float *view_assemble_block(struct view *view, size_t block, float lowest);
 
 /* A block's edited logits, padded with -inf, as may be those below `lowest`. Valid until the next
  * call. */
-static inline const float *view_block(const struct view *view, size_t block, float lowest)
+static inline const float *view_block(struct view *view, size_t block, float lowest)
 {
     return block < view->n_plain ? (const float *)view->logits + block * BLOCK
                                  : view_assemble_block(view, block, lowest);
@@ -114,11 +115,13 @@ static inline float view_get(const struct view *view, int32_t id)
     return logit;
 }
 
-/* For view.c. The first makes `allowed` the view's own. The second writes a block's replacements
- * into scratch->block, perhaps not those below `lowest`. The third sets to -inf those with a bit.
- */
+/* Makes `allowed` the view's own, to be changed. */
 INTERNAL uint32_t *view_own_allowed(struct view *view);
-INTERNAL void apply_replacements(const struct view *view, size_t block, float lowest);
+
+/* Writes a block's replacements over its logits, perhaps leaving out those below `lowest`. */
+INTERNAL void apply_replacements(const struct view *view, size_t block, float lowest, float *out);
+
+/* Sets those that have a bit to -inf. */
 INTERNAL void hide_replacements(struct view *view, size_t block, const uint32_t *hidden);
 
 #endif
