@@ -273,7 +273,7 @@ SAMPLING_API size_t sampling_setting_count(void);
 SAMPLING_API sampling_status sampling_setting_describe(sampling_setting setting,
                                                        sampling_setting_info *info);
 
-/* Finds a name or alias. Case, '_' and '-' do not count, so "topP" and "top-p" find top_p. */
+/* Finds a name or alias. Case and '_-.' do not count, so "topP" and "top-p" find top_p. */
 SAMPLING_API sampling_status sampling_setting_find(const char *name, sampling_setting *setting);
 
 SAMPLING_API sampling_status sampling_set(sampling_sampler *sampler, sampling_setting setting,
@@ -305,9 +305,10 @@ SAMPLING_API sampling_status sampling_set_sequences(sampling_sampler *sampler,
                                                     size_t n_ids, const uint32_t *lengths,
                                                     const float *biases, size_t n_sequences);
 
-/* Sets SAMPLING_DRY_BREAKERS from strings, such as "\n" and ":". `pieces` has the text of each of
- * the n_vocab tokens. A token that contains a breaker is one. A token that ends in the start of a
- * breaker is one together with the rest, spelled in the longest tokens that fit. */
+/* Sets SAMPLING_DRY_BREAKERS from strings, such as "\n" and ":". `pieces` has the text of each
+ * token from id 0 on, and may leave out padding at the end. A token that contains a breaker is one.
+ * A token that ends in the start of a breaker is one together with the rest, spelled in the longest
+ * tokens that fit. */
 SAMPLING_API sampling_status sampling_set_dry_breakers_from_text(
     sampling_sampler *sampler, const char *const *pieces, const size_t *piece_sizes,
     size_t n_pieces, const char *const *breakers, const size_t *breaker_sizes, size_t n_breakers);
@@ -587,8 +588,8 @@ SAMPLING_API const char *sampling_finish_name(sampling_finish finish);
  * keep it, do not descend into it, and go on. */
 typedef struct sampling_request sampling_request;
 
-/* Starts from the settings and locks of `base` and the strings of `base_stop`, which may be NULL.
- * The history is empty, and the seed is fresh unless one was set on `base`. */
+/* Starts from the settings and locks of `base` and the strings and options of `base_stop`, which
+ * may be NULL. The history is empty, and the seed is fresh unless one was set on `base`. */
 SAMPLING_API sampling_status sampling_request_create(const sampling_sampler *base,
                                                      const sampling_stop *base_stop,
                                                      sampling_request **request);

@@ -31,7 +31,6 @@ ALWAYS_INLINE vec vec_keep(mask m, vec v) { return EACH(vec, keep_four, m, v); }
 
 ALWAYS_INLINE mask vec_at_least(vec x, vec y) { return EACH(mask, vcgeq_f32, x, y); }
 ALWAYS_INLINE mask vec_greater(vec x, vec y) { return EACH(mask, vcgtq_f32, x, y); }
-ALWAYS_INLINE mask vec_equal(vec x, vec y) { return EACH(mask, vceqq_f32, x, y); }
 ALWAYS_INLINE mask mask_and(mask x, mask y) { return EACH(mask, vandq_u32, x, y); }
 
 ALWAYS_INLINE halves halves_max_unsigned(halves x, halves y) { return EACH(halves, vmaxq_u16, x, y); }

@@ -33,14 +33,18 @@ static bool open_mode(struct pass *pass, sampling_logprobs_mode mode)
     return true;
 }
 
-/* `survivors` is NULL for an empty distribution, and `rank` if none is wanted. */
-static void report_token(struct survivors *survivors, const struct rescaling *to_logprob,
-                         int32_t token, float *logprob, int32_t *rank)
+/* `survivors` is NULL for an empty distribution, and `ranks` if none are wanted. */
+static void report_tokens(struct survivors *survivors, const struct rescaling *to_logprob,
+                          const int32_t *tokens, size_t n, float *logprobs, int32_t *ranks)
 {
-    *logprob =
-        survivors ? rescale_logit(survivors_logit_of(survivors, token), to_logprob) : -INFINITY;
-    if (rank)
-        *rank = survivors ? (int32_t)survivors_rank_of(survivors, token) : 0;
+    for (size_t i = 0; i < n; i++)
+        logprobs[i] = survivors
+                          ? rescale_logit(survivors_logit_of(survivors, tokens[i]), to_logprob)
+                          : -INFINITY;
+    if (ranks && survivors)
+        survivors_ranks_of(survivors, tokens, n, ranks);
+    else if (ranks)
+        memset(ranks, 0, n * sizeof *ranks);
 }
 
 void pass_report(struct pass *pass, int32_t token)
@@ -59,8 +63,7 @@ void pass_report(struct pass *pass, int32_t token)
         out->n_top = survivors_rank(survivors, out->top_capacity, out->top_ids, out->top_logprobs);
         pass->view->kernels->rescale(out->top_logprobs, out->n_top, &to_logprob, out->top_logprobs);
     }
-    report_token(survivors, &to_logprob, token, &out->logprob, &out->rank);
-    for (size_t i = 0; i < out->n_named; i++)
-        report_token(survivors, &to_logprob, out->named_ids[i], &out->named_logprobs[i],
-                     out->named_ranks ? &out->named_ranks[i] : NULL);
+    report_tokens(survivors, &to_logprob, &token, 1, &out->logprob, &out->rank);
+    report_tokens(survivors, &to_logprob, out->named_ids, out->n_named, out->named_logprobs,
+                  out->named_ranks);
 }

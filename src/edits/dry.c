@@ -71,14 +71,17 @@ void edit_dry(struct view *view, const struct settings *settings, const struct h
         longest_of_all = length > longest_of_all ? length : longest_of_all;
     }
 
+    double base = setting_number(settings, SAMPLING_DRY_BASE);
+    double largest_exponent = base > 1 ? floor(LARGEST_LOG_POWER / portable_log(base)) : 0;
+
+    /* A breaker further back than this would shorten no repeat enough to matter. */
     const struct list *breakers = setting_list(settings, SAMPLING_DRY_BREAKERS);
-    size_t reach = min_size(window, longest_of_all + (size_t)SAMPLING_MAX_SEQUENCE);
+    size_t longest_that_counts = (size_t)fmin(longest_of_all, (double)allowed + largest_exponent);
+    size_t reach = min_size(window, longest_that_counts + breakers->longest);
     size_t limit = repeats.count ? tokens_since_breaker(breakers, history, reach) : 0;
     if (limit < allowed)
         return;
 
-    double base = setting_number(settings, SAMPLING_DRY_BASE);
-    double largest_exponent = floor(LARGEST_LOG_POWER / portable_log(base));
     for (size_t i = 0; i < repeats.count; i++) {
         int32_t token = repeat_sequel(&repeats, i);
         size_t entry = longest[token];

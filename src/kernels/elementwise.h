@@ -44,3 +44,17 @@ static void penalise(float *restrict logits, const int32_t *in_prompt, const int
         logits[i] = logit - ((float)count * given.frequency + (count ? given.presence : 0));
     }
 }
+
+static bool unpack_records(const void *restrict records, uint32_t first, float *restrict logits)
+{
+    uint32_t differences = 0;
+    for (uint32_t i = 0; i < BLOCK; i++) {
+        const char *record = (const char *)records + (size_t)i * RECORD_SIZE;
+        uint32_t id, logit;
+        memcpy(&id, record, sizeof id);
+        memcpy(&logit, record + sizeof id, sizeof logit);
+        differences |= id ^ (first + i);
+        logits[i] = bits_float(logit);
+    }
+    return !differences;
+}

@@ -19,6 +19,7 @@ enum {
     GROUP = 64,
     BLOCK = 1024,
     LANE_DEPTH = BLOCK / LANES,
+    RECORD_SIZE = 12,
     BLOCK_WORDS = BLOCK / 32, /* of a bitmap */
 };
 
@@ -94,6 +95,10 @@ struct kernels {
     /* Widens n logits, putting -inf where `allowed` (which may be NULL) has no bit. */
     void (*widen)(const void *logits, sampling_dtype dtype, size_t n, const uint32_t *allowed,
                   float *out);
+
+    /* Copies the float32 logits out of a block of llama.cpp's records: id, logit and one more word.
+     * False unless their ids count up from `first`. */
+    bool (*unpack_records)(const void *records, uint32_t first, float *logits);
 
     /* Needs padding to LANES only, as do `filter`, `tally` and `count_greater`. */
     float (*maximum)(const float *values, size_t n);

@@ -42,7 +42,6 @@ static inline vec vec_from_counts(vec n) { RETURN_LANES(vec, lane, (float)n.bits
 
 static inline mask vec_at_least(vec a, vec b) { RETURN_MASK(a.lane[i] >= b.lane[i]); }
 static inline mask vec_greater(vec a, vec b) { RETURN_MASK(a.lane[i] > b.lane[i]); }
-static inline mask vec_equal(vec a, vec b) { RETURN_MASK(a.lane[i] == b.lane[i]); }
 static inline mask mask_and(mask a, mask b) { return a & b; }
 static inline unsigned mask_bits(mask m) { return m; }
 
@@ -141,6 +140,10 @@ static inline halves halves_min_unsigned(halves a, halves b)
 {
     RETURN_LANES(halves, lane, a.lane[i] < b.lane[i] ? a.lane[i] : b.lane[i]);
 }
+
+/* Forcing every variant of every kernel inline would gain little here and take long to compile. */
+#undef ALWAYS_INLINE
+#define ALWAYS_INLINE static
 
 #define KERNELS sampling_kernels_scalar
 #define KERNELS_ISA SAMPLING_ISA_SCALAR

@@ -22,6 +22,7 @@ const struct kernels KERNELS = {
     .isa = KERNELS_ISA,
     .scan = scan,
     .widen = widen,
+    .unpack_records = unpack_records,
     .maximum = maximum,
     .match = match,
     .collect = collect,

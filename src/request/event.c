@@ -18,25 +18,6 @@ struct json_number json_number_from_integer(bool negative, uint64_t magnitude)
     return (struct json_number){negative && magnitude ? -size : size, true, magnitude};
 }
 
-static size_t skip_separators(const char *text, size_t size, size_t at)
-{
-    while (at < size && (text[at] == '_' || text[at] == '-' || text[at] == '.'))
-        at++;
-    return at;
-}
-
-bool text_is_name(const char *text, size_t size, const char *known, size_t known_size)
-{
-    for (size_t i = 0, k = 0;; i++, k++) {
-        i = skip_separators(text, size, i);
-        k = skip_separators(known, known_size, k);
-        if (i == size || k == known_size)
-            return i == size && k == known_size;
-        if ((text[i] >= 'A' && text[i] <= 'Z' ? text[i] - 'A' + 'a' : text[i]) != known[k])
-            return false;
-    }
-}
-
 /* What is left to read of a text. */
 struct numeral {
     const char *next, *end;

@@ -3,6 +3,7 @@
 #define SAMPLING_REQUEST_EVENT_H
 
 #include "internal.h"
+#include "settings/settings.h"
 
 enum event_type {
     EVENT_NULL,
@@ -35,9 +36,6 @@ INTERNAL struct json_number json_number_from_integer(bool negative, uint64_t mag
 /* Each is false if the event is no such value. Text may spell one: "0.7", "true". */
 INTERNAL bool event_as_number(const struct event *event, struct json_number *number);
 INTERNAL bool event_as_flag(const struct event *event, bool *flag);
-
-/* Case, '_', '-' and '.' do not count. `known` is in lower case. */
-INTERNAL bool text_is_name(const char *text, size_t size, const char *known, size_t known_size);
 
 /* A value for a message. Text is cut short, and bytes that are not printable ASCII are escaped. */
 struct shown_value {

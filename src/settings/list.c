@@ -114,6 +114,7 @@ static void fill_list(struct list *list, const struct list_input *input,
                 list->biases[n - 1] = add_bias(list->biases[n - 1], input->biases[entry->index]);
             continue;
         }
+        list->longest = max_size(list->longest, entry->length);
         if (list->lengths) {
             list->lengths[n] = entry->length;
             list->starts[n] = (uint32_t)n_ids;

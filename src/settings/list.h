@@ -27,6 +27,7 @@ struct list_input {
 struct list {
     size_t size;
     size_t n_ids, n_entries, n_mask_words;
+    size_t longest; /* entry */
     int32_t *ids;
     uint32_t *lengths;
     uint32_t *starts;

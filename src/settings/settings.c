@@ -61,26 +61,32 @@ sampling_status sampling_setting_describe(sampling_setting setting, sampling_set
     return SAMPLING_OK;
 }
 
-/* `known` is in lower case, and ends at a space or NUL. */
-static bool spells(const char *name, const char *known)
+static size_t skip_separators(const char *text, size_t size, size_t at)
 {
-    for (;; name++, known++) {
-        while (*name == '_' || *name == '-')
-            name++;
-        known += *known == '_';
-        if (!*known || *known == ' ')
-            return !*name;
-        if (*name != *known && *name != *known - 'a' + 'A')
+    while (at < size && (text[at] == '_' || text[at] == '-' || text[at] == '.'))
+        at++;
+    return at;
+}
+
+bool text_is_name(const char *text, size_t size, const char *known, size_t known_size)
+{
+    for (size_t i = 0, k = 0;; i++, k++) {
+        i = skip_separators(text, size, i);
+        k = skip_separators(known, known_size, k);
+        if (i == size || k == known_size)
+            return i == size && k == known_size;
+        if ((text[i] >= 'A' && text[i] <= 'Z' ? text[i] - 'A' + 'a' : text[i]) != known[k])
             return false;
     }
 }
 
-static bool spells_one_of(const char *name, const char *words)
+static bool spells_one_of(const char *name, size_t size, const char *words)
 {
     for (; *words; words += strspn(words, " ")) {
-        if (spells(name, words))
+        size_t word_size = strcspn(words, " ");
+        if (text_is_name(name, size, words, word_size))
             return true;
-        words += strcspn(words, " ");
+        words += word_size;
     }
     return false;
 }
@@ -89,9 +95,10 @@ sampling_status sampling_setting_find(const char *name, sampling_setting *settin
 {
     if (!name || !setting)
         return SAMPLING_INVALID_ARGUMENT;
+    size_t size = strlen(name);
     for (sampling_setting candidate = 0; (size_t)candidate < N_SETTINGS; candidate++) {
         const struct setting_row *row = setting_row(candidate);
-        if (spells(name, row->name) || spells_one_of(name, row->aliases)) {
+        if (spells_one_of(name, size, row->name) || spells_one_of(name, size, row->aliases)) {
             *setting = candidate;
             return SAMPLING_OK;
         }

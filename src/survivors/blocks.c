@@ -124,31 +124,35 @@ int32_t find_between(const struct survivors *survivors, float low, float high, s
     return EVERY_TIE;
 }
 
+size_t collect_block(const struct survivors *survivors, const struct block *block, size_t at,
+                     bool with_positions)
+{
+    const struct scratch *scratch = scratch_of(survivors);
+    int32_t *positions = with_positions ? (int32_t *)scratch->payloads + at : NULL;
+    return kernels_of(survivors)->collect(block->logits, block->size, block->floor,
+                                          (int32_t)(block->index * BLOCK), scratch->keys + at,
+                                          positions);
+}
+
 size_t collect_survivors(const struct survivors *survivors, float lowest, size_t enough,
                          size_t limit)
 {
-    const struct scratch *scratch = scratch_of(survivors);
-    int32_t *positions = scratch->payloads;
     float above = float_above(lowest);
     size_t count = 0;
     FOR_EACH_BLOCK (block, survivors, count < enough ? lowest : above) {
-        count += kernels_of(survivors)->collect(block.logits, block.size, block.floor,
-                                                (int32_t)(block.index * BLOCK),
-                                                scratch->keys + count, positions + count);
+        count += collect_block(survivors, &block, count, true);
         if (count > limit)
             break;
     }
-    pad_to_group(scratch->keys, count);
+    pad_to_group(scratch_of(survivors)->keys, count);
     return count;
 }
 
 size_t collect_logits(const struct survivors *survivors, float lowest)
 {
-    float *keys = scratch_of(survivors)->keys;
     size_t count = 0;
     FOR_EACH_BLOCK (block, survivors, lowest)
-        count += kernels_of(survivors)->collect(block.logits, block.size, block.floor, 0,
-                                                keys + count, NULL);
-    pad_to_group(keys, count);
+        count += collect_block(survivors, &block, count, false);
+    pad_to_group(scratch_of(survivors)->keys, count);
     return count;
 }

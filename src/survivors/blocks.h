@@ -51,6 +51,10 @@ INTERNAL size_t count_between(const struct survivors *survivors, float low, floa
 /* The position of the nth survivor (from 1) from low to high, or EVERY_TIE if there are fewer. */
 INTERNAL int32_t find_between(const struct survivors *survivors, float low, float high, size_t nth);
 
+/* Packs a block's survivors into scratch->keys from an index on, and returns how many. */
+INTERNAL size_t collect_block(const struct survivors *survivors, const struct block *block,
+                              size_t at, bool with_positions);
+
 /* Packs survivors of at least `lowest` into scratch->keys, padded, with their positions as
  * payloads. Once it has `enough`, it takes no more ties at `lowest`. It gives up on passing
  * `limit`. */

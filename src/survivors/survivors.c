@@ -1,5 +1,11 @@
 /* Opening the survivors, and questions about single tokens. */
 #include "survivors/blocks.h"
+#include "survivors/sort.h"
+
+/* Sorting the row takes about as long as counting through it this many times. */
+enum {
+    COUNTS_A_SORT = 256
+};
 
 float find_top_logit(const struct view *view)
 {
@@ -72,7 +78,7 @@ size_t count_earlier_ties(const struct block *block, int32_t token)
     return count;
 }
 
-size_t survivors_rank_of(struct survivors *survivors, int32_t token)
+static size_t rank_by_counting(struct survivors *survivors, int32_t token)
 {
     float logit = survivors_logit_of(survivors, token);
     if (logit == -INFINITY)
@@ -88,6 +94,56 @@ size_t survivors_rank_of(struct survivors *survivors, int32_t token)
             rank += count_earlier_ties(&block, token);
     }
     return rank;
+}
+
+static int32_t count_ahead(struct tokens sorted, size_t n, float logit, int32_t token)
+{
+    size_t low = 0, high = n;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (cut_keeps((struct cut){logit, token - 1}, sorted.logits[middle], sorted.ids[middle]))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return (int32_t)low;
+}
+
+/* A rank is a sum over parts of the row, each small enough to sort in the scratch memory. */
+static void ranks_by_sorting(struct survivors *survivors, const int32_t *tokens, size_t n,
+                             int32_t *ranks)
+{
+    const struct scratch *scratch = scratch_of(survivors);
+    size_t half = scratch->n_keys / 2;
+    struct tokens part = {scratch->payloads, scratch->keys};
+    struct tokens sorted = {part.ids + half, part.logits + half};
+    for (size_t i = 0; i < n; i++)
+        ranks[i] = survivors_logit_of(survivors, tokens[i]) > -INFINITY;
+    struct block block = {0};
+    for (bool has_more = true; has_more;) {
+        size_t count = 0;
+        while (count + BLOCK + GROUP <= half &&
+               (has_more = next_block(survivors, LOWEST_LOGIT, &block)))
+            count += collect_block(survivors, &block, count, true);
+        pad_to_group(part.logits, count);
+        sort_by_rank(kernels_of(survivors), part, count, sorted, count);
+        for (size_t i = 0; i < n; i++)
+            if (ranks[i])
+                ranks[i] +=
+                    count_ahead(sorted, count, view_get(survivors->view, tokens[i]), tokens[i]);
+    }
+}
+
+void survivors_ranks_of(struct survivors *survivors, const int32_t *tokens, size_t n,
+                        int32_t *ranks)
+{
+    survivors_settle(survivors);
+    if (n > COUNTS_A_SORT && count_blocks(survivors) > LIST_CAPACITY / BLOCK) {
+        ranks_by_sorting(survivors, tokens, n, ranks);
+        return;
+    }
+    for (size_t i = 0; i < n; i++)
+        ranks[i] = (int32_t)rank_by_counting(survivors, tokens[i]);
 }
 
 const int32_t *survivors_ids(struct survivors *survivors, size_t *count)

@@ -69,9 +69,10 @@ INTERNAL double survivors_deviation(struct survivors *survivors);
 INTERNAL double survivors_logit_at_ratio(const struct survivors *survivors, double log_ratio);
 INTERNAL double survivors_logit_at_probability(struct survivors *survivors, double probability);
 
-/* The edited logit of a token, and its rank from 1; -inf and 0 if it is gone. */
+/* Edited logits, and ranks from 1; -inf and 0 for a token that is gone. */
 INTERNAL float survivors_logit_of(struct survivors *survivors, int32_t token);
-INTERNAL size_t survivors_rank_of(struct survivors *survivors, int32_t token);
+INTERNAL void survivors_ranks_of(struct survivors *survivors, const int32_t *tokens, size_t n,
+                                 int32_t *ranks);
 
 /* Turns logits of survivors into log-probabilities. */
 INTERNAL struct rescaling survivors_logprob_rescaling(struct survivors *survivors);

@@ -17,19 +17,29 @@ static float listed_logit(const struct row *row, size_t index)
     return load_logit((const char *)row->logits + index * row->logit_stride, row->dtype);
 }
 
+/* Hosts often list the whole vocabulary in order, which needs no check for repeats. */
+static size_t copy_while_in_order(const struct kernels *kernels, struct row row, float *dense)
+{
+    bool are_records = row.dtype == SAMPLING_F32 && row.id_stride == RECORD_SIZE &&
+                       row.logit_stride == RECORD_SIZE &&
+                       row.logits == (const char *)row.ids + sizeof(int32_t);
+    size_t n = 0;
+    /* The last record may end with its logit, so the kernel never gets it. */
+    while (are_records && n + BLOCK < row.n_logits &&
+           kernels->unpack_records((const char *)row.ids + n * RECORD_SIZE, (uint32_t)n, dense + n))
+        n += BLOCK;
+    for (; n < row.n_logits && listed_id(&row, n) == (int32_t)n; n++)
+        dense[n] = listed_logit(&row, n);
+    return n;
+}
+
 /* A list becomes a dense row in the scratch memory, masked down to the ids that it names. */
 static sampling_status scatter_list(struct view *view, struct row row, struct error *error)
 {
     float *dense = view->scratch->own_row;
     uint32_t *listed = view->scratch->allowed;
 
-    /* Hosts often list the whole vocabulary in order, which needs no check for repeats. */
-    size_t in_order = 0;
-    for (size_t limit = min_size(row.n_logits, view->n_vocab); in_order < limit; in_order++) {
-        if (listed_id(&row, in_order) != (int32_t)in_order)
-            break;
-        dense[in_order] = listed_logit(&row, in_order);
-    }
+    size_t in_order = copy_while_in_order(view->kernels, row, dense);
     size_t full_words = in_order / 32;
     memset(listed, 0xFF, full_words * sizeof *listed);
     memset(listed + full_words, 0, (view_words(view) - full_words) * sizeof *listed);
@@ -46,7 +56,7 @@ static sampling_status scatter_list(struct view *view, struct row row, struct er
     }
     view->logits = dense;
     view->dtype = SAMPLING_F32;
-    view->allowed = listed;
+    view->allowed = row.n_logits < view->n_vocab ? listed : NULL;
     return SAMPLING_OK;
 }
 

@@ -33,7 +33,6 @@ ALWAYS_INLINE vec vec_keep(mask m, vec v) { return BOTH(vec, _mm256_and_ps, m, v
 
 ALWAYS_INLINE mask vec_at_least(vec a, vec b) { return COMPARE(a, b, _CMP_GE_OQ); }
 ALWAYS_INLINE mask vec_greater(vec a, vec b) { return COMPARE(a, b, _CMP_GT_OQ); }
-ALWAYS_INLINE mask vec_equal(vec a, vec b) { return COMPARE(a, b, _CMP_EQ_OQ); }
 ALWAYS_INLINE mask mask_and(mask a, mask b) { return vec_keep(a, b); }
 
 ALWAYS_INLINE float vec_max_across(vec v) { return max_of_eight(_mm256_max_ps(v.low, v.high)); }

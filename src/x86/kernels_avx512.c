@@ -27,7 +27,6 @@ ALWAYS_INLINE vec vec_keep(mask m, vec v) { return _mm512_maskz_mov_ps(m, v); }
 
 ALWAYS_INLINE mask vec_at_least(vec a, vec b) { return _mm512_cmp_ps_mask(a, b, _CMP_GE_OQ); }
 ALWAYS_INLINE mask vec_greater(vec a, vec b) { return _mm512_cmp_ps_mask(a, b, _CMP_GT_OQ); }
-ALWAYS_INLINE mask vec_equal(vec a, vec b) { return _mm512_cmp_ps_mask(a, b, _CMP_EQ_OQ); }
 ALWAYS_INLINE mask mask_and(mask a, mask b) { return a & b; }
 ALWAYS_INLINE unsigned mask_bits(mask m) { return m; }
 

@@ -33,7 +33,7 @@ static const struct {
 
 /* One for each recipe, then one for the kernels. */
 static const uint64_t golden[COUNT(recipes) + 1] = {
-    0xab0f6ab57e8f7727, /* greedy */
+    0x86887f5f98d93fde, /* greedy */
     0xa2d05f7da446a81b, /* temperature */
     0x07fceab678cef9c2, /* usual cuts */
     0x002a990cc95aba9b, /* top-p */
@@ -43,7 +43,7 @@ static const uint64_t golden[COUNT(recipes) + 1] = {
     0xfa838d7539c60bd5, /* typical and XTC */
     0x7a11b45ab5a5d509, /* cutoffs */
     0x75078764d09f7cfb, /* top-h and adaptive-p */
-    0xf2225c3fe12e7646, /* mirostat 1 */
+    0x22151481f2e2a5ae, /* mirostat 1 */
     0xbeec75b5acfe2d58, /* mirostat 2 */
     0x591964150e0d89dc, /* kernels */
 };

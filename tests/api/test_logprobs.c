@@ -88,6 +88,37 @@ static void named_ranks_are_optional(void **state)
     assert_close(logprobs[1], -2.4076, 1e-4);
 }
 
+/* So many ranks are found by sorting instead of counting. */
+static void the_whole_vocabulary_can_be_ranked(void **state)
+{
+    (void)state;
+    enum {
+        N_VOCAB = 7000
+    };
+    struct rng rng = {1};
+    float *row = NEW(float, N_VOCAB);
+    int32_t *ids = NEW(int32_t, N_VOCAB);
+    for (int32_t id = 0; id < N_VOCAB; id++) {
+        row[id] = rng_one_in(&rng, 10) ? -INFINITY : (float)rng_below(&rng, 300) / 16;
+        ids[id] = N_VOCAB - 1 - id;
+    }
+    sampling_logprobs report = {.size = sizeof report,
+                                .mode = SAMPLING_LOGPROBS_FINAL,
+                                .named_ids = ids,
+                                .named_logprobs = NEW(float, N_VOCAB),
+                                .named_ranks = NEW(int32_t, N_VOCAB),
+                                .n_named = N_VOCAB};
+    sampling_sampler *sampler = sampler_with(N_VOCAB, SETTINGS({SAMPLING_TOP_K, 5000}));
+    assert_ok(
+        sampling_score(shared_workspace(), sampler, row, SAMPLING_F32, N_VOCAB, NULL, &report, 0));
+    for (size_t i = 0; i < N_VOCAB; i += 7) {
+        int32_t rank = 1;
+        for (int32_t id = 0; id < N_VOCAB; id++)
+            rank += row[id] > row[ids[i]] || (row[id] == row[ids[i]] && id < ids[i]);
+        assert_int_equal(report.named_ranks[i], rank <= 5000 ? rank : 0);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -98,6 +129,7 @@ int main(void)
         TEST(a_logprob_does_not_underflow),
         TEST(padding_takes_no_part),
         TEST(named_ranks_are_optional),
+        TEST(the_whole_vocabulary_can_be_ranked),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
