@@ -19,7 +19,8 @@ PROSE = [
     "The cat sat on the",
     (
         "By the time the ferry reached the island, the rain had stopped and the harbour smelled of"
-        " diesel and wet rope. Nobody was waiting for her, so she carried both suitcases up the hill."
+        " diesel and wet rope. Nobody was waiting for her, so she carried both suitcases up"
+        " the hill."
     ),
     (
         "Bread rises because yeast turns sugar into gas, which the gluten traps. A cold dough rises"
@@ -34,16 +35,16 @@ CODE = [
         "    return (ordered[middle - 1] + ordered[middle]) / 2\n"
     ),
     (
-        'int main(int argc, char **argv)\n{\n    for (int i = 1; i < argc; i++)\n        printf("%s\\n"'
-        ", argv[i]);\n    return 0;\n}\n"
+        "int main(int argc, char **argv)\n{\n    for (int i = 1; i < argc; i++)\n"
+        '        printf("%s\\n", argv[i]);\n    return 0;\n}\n'
     ),
 ]
 CHAT = [
     (
         "Why is the sky blue?",
         (
-            "Air scatters short wavelengths more than long ones, so blue light reaches your eyes from"
-            " every direction while red light mostly travels straight on."
+            "Air scatters short wavelengths more than long ones, so blue light reaches your eyes"
+            " from every direction while red light mostly travels straight on."
         ),
     ),
     (
