@@ -61,7 +61,7 @@ struct crossing select_crossing(const struct kernels *kernels, const float *keys
         struct tally tally = kernels->tally(keys, weights, padded, pivot);
         if (tally.above >= target) {
             low = float_above(pivot);
-        } else if (tally.reaching >= target || tally.n_reaching == n || pivot == low) {
+        } else if (tally.reaching >= target || (weights && tally.n_reaching == n) || pivot == low) {
             return (struct crossing){pivot, n_above + tally.n_above,
                                      tally.n_reaching - tally.n_above, target - tally.above};
         } else {
