@@ -7,7 +7,7 @@ hook then hands over to the loop below, which draws with a sampler for each row.
 import warnings
 from collections import defaultdict
 from collections.abc import Generator, Iterator, Mapping, Sequence
-from contextlib import closing
+from contextlib import closing, nullcontext
 from dataclasses import dataclass
 from typing import Any
 
@@ -27,6 +27,12 @@ from ._generation_settings import (
 from ._sampler import Sampler
 
 __all__ = ["generate"]
+
+CACHE_FIELD = (
+    "cache"
+    if "cache" in utils.GenerateDecoderOnlyOutput.__dataclass_fields__
+    else "past_key_values"
+)
 
 
 def generate(
@@ -127,7 +133,8 @@ class _Decoder:
         if model._valid_auto_compile_criteria(self.kwargs, config):
             forward = model.get_compiled_call(config.compile_config)
         outputs = model._prefill(self.input_ids, config, self.kwargs)
-        with model._optimize_model_for_decode():
+        # Some releases of transformers switch a mixture of experts to another kernel here.
+        with getattr(model, "_optimize_model_for_decode", nullcontext)():
             while True:
                 self.kwargs = model._update_model_kwargs_for_generation(
                     outputs, self.kwargs, is_encoder_decoder=model.config.is_encoder_decoder
@@ -164,7 +171,7 @@ class _Decoder:
         caches = (self.kwargs[name] for name in utils.ALL_CACHE_NAMES if name in self.kwargs)
         fields = {
             "sequences": self.input_ids,
-            "past_key_values": next(caches, None),
+            CACHE_FIELD: next(caches, None),
             **self.records,
         }
         if not self.model.config.is_encoder_decoder:

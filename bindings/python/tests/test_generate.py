@@ -133,7 +133,7 @@ def test_returned_dict(request, name, arguments):
     ours, theirs = ls.generate(model, **arguments), model.generate(**arguments)
     assert type(ours) is type(theirs)
     assert list(ours) == list(theirs)
-    for field in ours.keys() - {"past_key_values"}:
+    for field in ours.keys() - {"cache", "past_key_values"}:
         torch.testing.assert_close(ours[field], theirs[field])
 
 
