@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
 import transformers
@@ -72,6 +73,7 @@ def refuse_unsupported(chosen: Mapping[str, Any]) -> None:
         )
 
 
+@lru_cache(maxsize=512)  # a name that is no setting costs a search for a similar one
 def _setting_of(name: str) -> str | None:
     with suppress(SamplingError):
         return None if name in LENGTHS else CONVERTED.get(name) or find(name).name
@@ -99,7 +101,8 @@ def split_arguments(arguments: Mapping[str, Any]) -> tuple[dict[str, Any], dict[
 
 def shared_fields(chosen: Mapping[str, Any]) -> dict[str, Any]:
     """Those that a configuration holds under our names, under the names that transformers reads."""
-    return {field: chosen[setting] for setting, field in SHARED.items() if setting in chosen}
+    fields = {name: SHARED.get(_setting_of(name) or "") for name in chosen}
+    return {field: chosen[name] for name, field in fields.items() if field and field != name}
 
 
 def _in_vocabulary(tokens: Any, name: str, n_vocab: int) -> list[int]:

@@ -167,7 +167,7 @@ def test_arguments_win_over_a_config_which_wins_over_the_model(llama):
 
 
 def test_a_config_may_hold_our_settings(llama):
-    config = transformers.GenerationConfig(allowed_tokens=[9], max_tokens=3)
+    config = transformers.GenerationConfig(allowed_tokens=[9], maxTokens=3)
     assert new_tokens(llama, generation_config=config, max_new_tokens=2)[0] == [9, 9]
     assert ls.generate(llama, PROMPTS, config)[0, 5:].tolist() == [9, 9, 9]
 

@@ -16,7 +16,7 @@ import transformers
 
 import libsampling as ls
 
-DATA = Path(__file__).parents[2] / "tests" / "data"
+DATA = Path(__file__).parents[1] / "tests" / "data"
 N_TOKENS, N_RUNS = 24, 3
 RECIPES: dict[str, dict[str, Any]] = {
     "greedy": {},
