@@ -70,7 +70,7 @@ def run(processor, scores, history=()):
 def their_edit(processor, scores, history, excuses):
     edited = run(processor, scores, history)
     if isinstance(processor, transformers.SequenceBiasLogitsProcessor):
-        # Its length check is off by one. A first token that no sequence has gets past it.
+        # In 5.17 its length check is off by one. A first token that no sequence has gets past it.
         mended = run(processor, scores, [-1, *history])
         if not np.array_equal(mended, edited):
             excuses.add(WHOLE_HISTORY)

@@ -66,7 +66,7 @@ def make_case(seed):
         "min_p": log_uniform(1e-4, 1),
         "typical_p": rng.uniform(0.05, 0.99),
         "epsilon_cutoff": log_uniform(1e-5, 0.3),
-        "eta_cutoff": log_uniform(1e-5, 0.3),
+        "eta_cutoff": log_uniform(3e-4, 0.9),
         "repetition_penalty": rng.uniform(0.7, 2),
         "no_repeat_ngram_size": int(rng.integers(1, 5)),
         "bad_words_ids": [sequence() for _ in range(3)],
