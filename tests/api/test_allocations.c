@@ -9,8 +9,9 @@ void *__real_calloc(size_t n, size_t size);
 void *__real_realloc(void *block, size_t size);
 void __real_free(void *block);
 
-static size_t n_allocations, bytes_in_use;
-static size_t failing_allocation = SIZE_MAX;
+/* With link-time optimisation the compiler assumes that malloc touches none of these. */
+static volatile size_t n_allocations, bytes_in_use;
+static volatile size_t failing_allocation = SIZE_MAX;
 
 static bool may_allocate(void)
 {

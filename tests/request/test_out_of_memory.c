@@ -2,7 +2,8 @@
 #include "request/body.h"
 #include "stop/matcher.h"
 
-static long until_failure = -1;
+/* With link-time optimisation the compiler assumes that malloc touches none of these. */
+static volatile long until_failure = -1;
 
 void *__real_malloc(size_t size);
 void *__real_calloc(size_t count, size_t size);
