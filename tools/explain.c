@@ -64,7 +64,7 @@ static struct outcome find_outcome(const struct job *job, const char *temperatur
     for (size_t i = 0; i < outcome.n_survivors; i++) {
         outcome.probs[ids[i]] = probs[i];
         if (probs[i] > 0 && probs[i] < 1)
-            outcome.entropy -= probs[i] * log(probs[i]);
+            outcome.entropy -= probs[i] * log((double)probs[i]);
     }
     return outcome;
 }

@@ -1,5 +1,5 @@
 # shellcheck shell=sh
-# What the Rust and Go checks share. Sourced after common.sh.
+# What the checks of installed packages share. Sourced after common.sh.
 : "${root:?}"
 
 # Outside the checkout, as a user's project would be.
