@@ -67,11 +67,12 @@ class Result:
 def load(paths: list[str]) -> list[Result]:
     """Our own results, each with its fastest peer. The input may hold several runs end to end."""
     types = (str, str, str, int, str, str, int, float, float, float, float)
-    results = [
-        Result(*(convert(text) for convert, text in zip(types, row, strict=True)))
-        for row in csv.reader(fileinput.input(paths))
-        if row[0] != "part"
-    ]
+    with fileinput.input(paths) as text:
+        results = [
+            Result(*(convert(field) for convert, field in zip(types, row, strict=True)))
+            for row in csv.reader(text)
+            if row[0] != "part"
+        ]
     slowest_first = sorted(results, key=lambda result: -result.median_us)
     peers = {result.work: result for result in slowest_first if result.who in PEERS}
     ours = [result for result in results if result.who not in PEERS]

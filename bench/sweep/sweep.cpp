@@ -25,10 +25,12 @@ const char usage[] =
     "  --effort=X     multiplies the rounds and the time of each visit to a line (1)\n"
     "\n";
 
-constexpr double rounds_per_turn = 41, us_per_turn = 3000;
+constexpr double rounds_per_turn = 40, us_per_turn = 3000;
 constexpr size_t rounds_per_read = 8;
+constexpr size_t least_laps = 3; // in a turn, so that one interruption is no median
 
-// The first lap of a turn warms the code and state up, and is dropped unless it takes this long.
+// The first lap of a turn warms the code and state up, and is dropped unless a peer takes this
+// long.
 constexpr double long_lap_us = 10000;
 
 bool lists(const std::string &list, const std::string &name)
@@ -115,8 +117,8 @@ const Matrix &Sweep::matrix() const
 bool Sweep::next_round()
 {
     const Line &line = entry->line;
-    if (static_cast<double>(turn.n_rounds) >= rounds_per_turn * effort() ||
-        (turn.n_laps && !has_time()))
+    if (static_cast<double>(turn.n_rounds) > std::max(1.0, rounds_per_turn * effort()) ||
+        (turn.n_laps >= (turn.is_peer ? 1 : least_laps) && !has_time()))
         return false;
     const Matrix &rows = matrix();
     const size_t index = ++turn.score->n_rounds % rows.n_rows;
@@ -165,7 +167,7 @@ void Sweep::set_cache_of(const void *logits) const
 
 void Sweep::record(double lap_us, size_t n_tokens)
 {
-    if (turn.n_rounds == 1 && lap_us < long_lap_us)
+    if (turn.n_rounds == 1 && (!turn.is_peer || lap_us < long_lap_us))
         return;
     turn.score->laps.add(lap_us / static_cast<double>(n_tokens));
     turn.score->spent_us += lap_us;
