@@ -181,6 +181,16 @@ static void altered_fields_under_a_right_checksum_do_no_harm(void **state)
     for_each_seed(2000, loads_or_refuses_altered_fields);
 }
 
+static void a_seed_from_the_system_is_saved_too(void **state)
+{
+    (void)state;
+    sampling_sampler *sampler;
+    assert_ok(sampling_sampler_create(3, &sampler));
+    sampling_sampler *loaded = loaded_sampler(saved_bytes(owned_sampler(sampler)));
+    assert_int_equal(sampling_get_seed(loaded), sampling_get_seed(sampler));
+    assert_true(is_unchanged(loaded, saved_bytes(sampler)));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -189,6 +199,7 @@ int main(void)
         TEST(truncated_extended_and_altered_bytes_are_refused),
         TEST(a_later_format_is_told_from_damage),
         TEST(altered_fields_under_a_right_checksum_do_no_harm),
+        TEST(a_seed_from_the_system_is_saved_too),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -307,6 +307,24 @@ static void a_dialect_does_not_move_a_locked_convention(void **state)
     assert_int_equal(order.ids[0], SAMPLING_TEMPERATURE);
 }
 
+static void a_locked_list_must_match_in_ids_lengths_and_biases(void **state)
+{
+    (void)state;
+    const sampling_setting setting = SAMPLING_SEQUENCE_BIAS;
+    const uint32_t lengths[] = {1, 2}, other_lengths[] = {2, 1};
+    sampling_sampler *sampler = sampler_with(4, NO_SETTINGS);
+    assert_ok(sampling_set_sequences(sampler, setting, IDS(1, 2, 3), lengths, FLOATS(1, 2)));
+    assert_ok(sampling_lock(sampler, setting));
+    assert_ok(sampling_set_sequences(sampler, setting, IDS(1, 2, 3), lengths, FLOATS(1, 2)));
+    assert_status(sampling_set_sequences(sampler, setting, IDS(1, 2, 0), lengths, FLOATS(1, 2)),
+                  SAMPLING_LOCKED);
+    assert_status(
+        sampling_set_sequences(sampler, setting, IDS(1, 2, 3), other_lengths, FLOATS(1, 2)),
+        SAMPLING_LOCKED);
+    assert_status(sampling_set_sequences(sampler, setting, IDS(1, 2, 3), lengths, FLOATS(1, 3)),
+                  SAMPLING_LOCKED);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -322,6 +340,7 @@ int main(void)
         TEST(a_lock_passes_its_own_value_alone),
         TEST(every_setting_can_be_locked),
         TEST(a_dialect_does_not_move_a_locked_convention),
+        TEST(a_locked_list_must_match_in_ids_lengths_and_biases),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

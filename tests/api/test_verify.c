@@ -327,6 +327,27 @@ static void missing_arguments_and_a_short_buffer_are_refused(void **state)
     assert_status(VERIFY(work, sampler, rows, &draft, tokens, 1, &n), SAMPLING_SHORT_BUFFER);
 }
 
+static void a_negative_draft_probability_is_refused_wherever_it_lies(void **state)
+{
+    (void)state;
+    const size_t n = 70;
+    sampling_sampler *sampler = sampler_with(n, NO_SETTINGS);
+    int32_t *ids = NEW(int32_t, n), token;
+    for (size_t id = 0; id < n; id++)
+        ids[id] = (int32_t)id;
+    for (size_t i = 2; i < 2 * n; i++) {
+        float *probs = NEW(float, n);
+        probs[0] = 1;
+        probs[i / 2] = -1e-3f;
+        sampling_draft draft = {sizeof draft, ids, 1, probs, i % 2 ? ids : NULL, n};
+        size_t n_tokens;
+        assert_invalid(sampling_verify(shared_workspace(), sampler, constant_row(n, 0),
+                                       SAMPLING_F32, n, 1, 0, NULL, 0, NULL, 0, &draft, &token, 1,
+                                       &n_tokens));
+        assert_mentions(sampling_sampler_error(sampler), "negative");
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -341,6 +362,7 @@ int main(void)
         TEST(a_failure_in_a_later_row_undoes_the_earlier_ones),
         TEST(a_bad_draft_is_refused_and_changes_nothing),
         TEST(missing_arguments_and_a_short_buffer_are_refused),
+        TEST(a_negative_draft_probability_is_refused_wherever_it_lies),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

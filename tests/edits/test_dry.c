@@ -114,6 +114,33 @@ static void agrees_with_the_reference(void **state)
     check_edit(add_dry);
 }
 
+static void breakers_from_text_have_limits_and_need_a_spelling(void **state)
+{
+    (void)state;
+    sampling_sampler *sampler = sampler_with(2, NO_SETTINGS);
+    const char *const pieces[] = {"xa", "b"}, *breakers[17];
+    const size_t piece_sizes[] = {2, 1};
+    size_t sizes[COUNT(breakers)];
+    for (size_t i = 0; i < COUNT(breakers); i++) {
+        breakers[i] = memset(allocate(257), 'z', 257);
+        sizes[i] = 256;
+    }
+#define FROM_TEXT(n)                                                                               \
+    sampling_set_dry_breakers_from_text(sampler, pieces, piece_sizes, 2, breakers, sizes, n)
+    assert_ok(FROM_TEXT(16));
+    assert_invalid(FROM_TEXT(17));
+    sizes[0] = 257;
+    assert_invalid(FROM_TEXT(1));
+
+    breakers[0] = "abc";
+    for (sizes[0] = 2; sizes[0] <= 3; sizes[0]++) {
+        sampling_list list = {.size = sizeof list};
+        assert_ok(FROM_TEXT(1));
+        assert_ok(sampling_get_list(sampler, SAMPLING_DRY_BREAKERS, &list));
+        assert_int_equal(list.n_ids, sizes[0] == 2 ? 2 : 0);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -125,6 +152,7 @@ int main(void)
         TEST(breakers_come_from_the_text_of_the_vocabulary),
         TEST(an_empty_or_missing_breaker_is_refused),
         TEST(agrees_with_the_reference),
+        TEST(breakers_from_text_have_limits_and_need_a_spelling),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -114,6 +114,27 @@ static void agrees_with_the_reference(void **state)
     for_each_seed(200, follows_a_random_history);
 }
 
+static void a_forced_token_needs_no_logit_but_obeys_the_mask(void **state)
+{
+    (void)state;
+    sampling_sampler *sampler = sampler_with(3, SETTINGS({SAMPLING_THINKING_BUDGET, 0}));
+    assert_ok(sampling_set_tokens(sampler, SAMPLING_THINKING_END, IDS(1)));
+    struct call call = plain_call(FLOATS(-INFINITY, -INFINITY, -INFINITY));
+    sampling_logprobs raw = {.size = sizeof raw, .want_entropy = 1, .rank = -1};
+    int32_t token;
+    assert_ok(sampling_draw(shared_workspace(), sampler, ROW(call), NULL, &raw, &token));
+    assert_int_equal(token, 1);
+    assert_close(raw.logprob, -INFINITY, 0);
+    assert_int_equal(raw.rank, 0);
+
+    call.step.n_mask_words = 1;
+    call.step.mask = (const uint32_t[]){0x2};
+    assert_int_equal(draw_token(sampler, call), 1);
+    call.step.mask = (const uint32_t[]){0x5};
+    assert_status(sampling_draw(shared_workspace(), sampler, ROW(call), &call.step, NULL, &token),
+                  SAMPLING_NO_TOKEN_LEFT);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -123,6 +144,7 @@ int main(void)
         TEST(forcing_overrides_edits_but_not_the_mask),
         TEST(a_budget_needs_an_end_to_force),
         TEST(agrees_with_the_reference),
+        TEST(a_forced_token_needs_no_logit_but_obeys_the_mask),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
