@@ -37,6 +37,24 @@ static void add_edits(struct rng *rng, struct scenario *scenario)
     }
 }
 
+/* This kernel takes a way of its own, without the scan. */
+static void check_softmax(struct rng *rng, const struct scenario *scenario)
+{
+    size_t n = scenario->recipe.n_vocab;
+    double temperature = reference_number(&scenario->recipe, SAMPLING_TEMPERATURE);
+    const void *row = guarded_row(rng, scenario->logits, n, scenario->dtype);
+    float *probs = NEW(float, n);
+    sampling_status status = reference_status(scenario->logits, n);
+    assert_status(
+        sampling_softmax(shared_workspace(), row, scenario->dtype, n, temperature, probs, n),
+        status);
+    if (status != SAMPLING_OK)
+        return;
+    struct survivors expected = reference_softmax(reference_rank(scenario->logits, n), temperature);
+    for (const struct token *token = expected.tokens; token < expected.tokens + expected.n; token++)
+        check_prob(token->id, probs[token->id], token->prob, 1);
+}
+
 void fuzz(struct rng *rng, const uint8_t *bytes, size_t size)
 {
     (void)bytes;
@@ -52,4 +70,6 @@ void fuzz(struct rng *rng, const uint8_t *bytes, size_t size)
     add_stages(rng, &scenario->recipe);
     scenario->as_list = rng_one_in(rng, 6);
     check_scenario(&bulk, scenario);
+    if (rng_one_in(rng, 4))
+        check_softmax(&bulk, scenario);
 }
