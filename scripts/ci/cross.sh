@@ -6,7 +6,7 @@
 # of the C library for both architectures, which Debian does not always have.
 unpack_libraries() (
     mkdir -p "$2/apt/partial"
-    cd "$2/apt"
+    cd "$2/apt" || exit
     set -- -qq -o "APT::Architecture=$1" -o "APT::Architectures=$1" -o "Dir::State::Lists=$PWD" \
         -o "Dir::Cache=$PWD" -o Dir::State::status=/dev/null -o "APT::Sandbox::User=$(id -un)" \
         -o Acquire::Languages=none -o Acquire::IndexTargets::deb::DEP-11::DefaultEnabled=false

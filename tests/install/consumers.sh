@@ -23,7 +23,7 @@ consume_with_cmake() {
 # consume PREFIX LIBRARY_FOLDER NEW_FOLDER
 consume() (
     mkdir "$3"
-    cd "$3"
+    cd "$3" || exit
     say "== find_package"
     consume_with_cmake cmake -DCMAKE_PREFIX_PATH="$1"
     grep -qxF "sampling_DIR:PATH=$2/cmake/sampling" cmake/CMakeCache.txt ||
