@@ -44,8 +44,8 @@ emulate() {
 }
 
 # run_brief_tests FOLDER: emulated scalar arithmetic is slow, so each property gets one seed, and
-# the programs that count draws or fill the largest row are left out.
+# the programs that count draws or go up to the limits are left out.
 run_brief_tests() (
     export TEST_SEED=1
-    run_tests "$1" --exclude-regex '^api/(draws|largest|verify)$'
+    run_tests "$1" --exclude-regex '^api/(draws|largest|limits|verify)$'
 )

@@ -50,7 +50,7 @@ struct rows {
 #define ROW_ARGUMENTS(rows) (rows).view.buf, (rows).dtype, (rows).n_logits
 
 /* An "O&" converter. The caller releases `view`. */
-int read_rows(PyObject *object, void *rows);
+int read_rows(PyObject *object, void *address);
 
 /* Ids, mask words, lengths and biases are all four bytes wide. */
 static inline size_t n_words(const Py_buffer *buffer)
