@@ -38,6 +38,10 @@ if(SAMPLING_TARGETS_X86_64)
     COMPILE_OPTIONS "-mavx512f;-mavx512bw;-mavx512dq;-mavx512vl;-mfma")
 endif()
 
+# GCC's scheduling before register allocation makes the NEON kernels spill.
+set_source_files_properties(${root}/src/arm/kernels_neon.c PROPERTIES
+  COMPILE_OPTIONS "$<$<C_COMPILER_ID:GNU>:-fno-schedule-insns>")
+
 function(sampling_objects name)
   add_library(${name} OBJECT ${ARGN})
   target_include_directories(${name} PUBLIC ${root}/include ${root}/src)

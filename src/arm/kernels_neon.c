@@ -163,24 +163,31 @@ ALWAYS_INLINE vec vec_shift_left(vec v, int n)
                  as_floats(as_bits(v.c) << n), as_floats(as_bits(v.d) << n)};
 }
 
-/* The table lookup goes by bytes, so an index becomes the numbers of its entry's four. */
-ALWAYS_INLINE float32x4_t lookup_four(uint8x16x2_t table, float32x4_t indices)
-{
-    uint32x4_t bytes = vmlaq_n_u32(vdupq_n_u32(0x03020100), as_bits(indices) & 7, 0x04040404);
-    return vreinterpretq_f32_u8(vqtbl2q_u8(table, vreinterpretq_u8_u32(bytes)));
-}
-
 ALWAYS_INLINE vec vec_add_bits_where(mask m, vec a, vec b)
 {
     return vec_add_bits(a, vec_keep(m, b));
 }
 
+/* A lookup in one register is the fast one, so the table is taken as its low and high halves. */
+ALWAYS_INLINE float32x4x2_t lookup_eight(const uint32_t table[8], float32x4_t first,
+                                         float32x4_t second)
+{
+    uint16x8_t front = load_eight_halves(table, 0), back = load_eight_halves(table, 16);
+    uint16x8_t indices = vuzp1q_u16(vreinterpretq_u16_f32(first), vreinterpretq_u16_f32(second));
+    uint8x16_t bytes = vreinterpretq_u8_u16((indices & 7) * 0x0202 | 0x0100);
+    uint16x8_t low =
+        vreinterpretq_u16_u8(vqtbl1q_u8(vreinterpretq_u8_u16(vuzp1q_u16(front, back)), bytes));
+    uint16x8_t high =
+        vreinterpretq_u16_u8(vqtbl1q_u8(vreinterpretq_u8_u16(vuzp2q_u16(front, back)), bytes));
+    return (float32x4x2_t){{vreinterpretq_f32_u16(vzip1q_u16(low, high)),
+                            vreinterpretq_f32_u16(vzip2q_u16(low, high))}};
+}
+
 ALWAYS_INLINE vec vec_lookup(const uint32_t table[8], vec indices)
 {
-    uint8x16x2_t entries = {
-        {vld1q_u8((const uint8_t *)table), vld1q_u8((const uint8_t *)&table[4])}};
-    return (vec){lookup_four(entries, indices.a), lookup_four(entries, indices.b),
-                 lookup_four(entries, indices.c), lookup_four(entries, indices.d)};
+    float32x4x2_t low = lookup_eight(table, indices.a, indices.b);
+    float32x4x2_t high = lookup_eight(table, indices.c, indices.d);
+    return (vec){low.val[0], low.val[1], high.val[0], high.val[1]};
 }
 
 ALWAYS_INLINE unsigned mask_bits(mask m)
@@ -241,6 +248,7 @@ ALWAYS_INLINE float vec_sum_across(vec v)
     return vpadds_f32(vget_low_f32(four) + vget_high_f32(four));
 }
 
+#define TWICE_IF_ROOM ROLLED
 #define KERNELS sampling_kernels_neon
 #define KERNELS_ISA SAMPLING_ISA_NEON
 #include "kernels/template.h"

@@ -6,9 +6,9 @@
 
 static inline float add_bias(float logit, float bias)
 {
-    if (logit == -INFINITY || bias == -INFINITY)
-        return -INFINITY;
-    return bias == INFINITY ? logit + bias : saturate(logit, logit + bias);
+    float sum = logit + bias;
+    sum = bias == INFINITY ? sum : saturate(logit, sum);
+    return (logit == -INFINITY) | (bias == -INFINITY) ? -INFINITY : sum;
 }
 
 #endif

@@ -1,9 +1,36 @@
 #include "edits/edits.h"
 
+/* How many ids there are before one repeats. */
+static size_t count_distinct_run(const int32_t *ids, size_t n, uint32_t *seen)
+{
+    size_t count = 0;
+    for (; count < n && !bitmap_has(seen, (uint32_t)ids[count]); count++)
+        bitmap_add(seen, (uint32_t)ids[count]);
+    for (size_t i = 0; i < count; i++)
+        seen[(uint32_t)ids[i] / 32] = 0;
+    return count;
+}
+
+void edit_distinct_biases(struct view *view, const int32_t *ids, const float *biases, size_t n)
+{
+    if (!n)
+        return;
+    float *logits = view->scratch->keys;
+    view_gather(view, ids, n, logits);
+    for (size_t i = 0; i < n; i++)
+        logits[i] = add_bias(logits[i], biases[i]);
+    view_replace(view, ids, n, logits);
+}
+
 void edit_biases(struct view *view, const int32_t *ids, const float *biases, size_t n)
 {
+    uint32_t *seen = view->scratch->payloads;
     for (size_t i = 0; i < n; i++)
-        edit_bias(view, ids[i], biases[i]);
+        seen[(uint32_t)ids[i] / 32] = 0;
+    for (size_t done = 0, count; done < n; done += count) {
+        count = count_distinct_run(ids + done, n - done, seen);
+        edit_distinct_biases(view, ids + done, biases + done, count);
+    }
 }
 
 void edit_sequences(struct view *view, const struct settings *settings,
@@ -13,7 +40,11 @@ void edit_sequences(struct view *view, const struct settings *settings,
     for (size_t i = 0; i < sequences->n_entries; i++) {
         const int32_t *ids = sequences->ids + sequences->starts[i];
         size_t last = sequences->lengths[i] - 1;
-        if (history_has_sequence(history, start, history->length, ids, last))
-            edit_bias(view, ids[last], sequences->biases ? sequences->biases[i] : -INFINITY);
+        if (!history_has_sequence(history, start, history->length, ids, last))
+            continue;
+        if (sequences->biases)
+            edit_distinct_biases(view, &ids[last], &sequences->biases[i], 1);
+        else
+            view_ban(view, &ids[last], 1);
     }
 }

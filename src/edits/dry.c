@@ -90,6 +90,6 @@ void edit_dry(struct view *view, const struct settings *settings, const struct h
             continue;
         double exponent = fmin((double)(min_size(entry - 1, limit) - allowed), largest_exponent);
         double penalty = multiplier * (exponent > 0 ? portable_pow(base, exponent) : 1);
-        edit_bias(view, token, (float)-fmin(penalty, FLT_MAX));
+        edit_distinct_biases(view, &token, &(float){(float)-fmin(penalty, FLT_MAX)}, 1);
     }
 }

@@ -20,7 +20,7 @@ void edit_view(struct view *view, const struct settings *settings, const struct 
     restrict_to_list(view, setting_list(settings, SAMPLING_BANNED_TOKENS));
 
     const struct list *bias = setting_list(settings, SAMPLING_LOGIT_BIAS);
-    edit_biases(view, bias->ids, bias->biases, bias->n_ids);
+    edit_distinct_biases(view, bias->ids, bias->biases, bias->n_ids);
     edit_biases(view, step->bias_ids, step->biases, step->n_biases);
     edit_sequences(view, settings, history, setting_list(settings, SAMPLING_SEQUENCE_BIAS));
     if (!mirostat_is_alone(settings)) {

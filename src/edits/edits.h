@@ -10,6 +10,9 @@
 INTERNAL void edit_view(struct view *view, const struct settings *settings,
                         const struct history *history, const sampling_step *step);
 
+/* Ids may repeat in the second. */
+INTERNAL void edit_distinct_biases(struct view *view, const int32_t *ids, const float *biases,
+                                   size_t n);
 INTERNAL void edit_biases(struct view *view, const int32_t *ids, const float *biases, size_t n);
 INTERNAL void edit_penalties(struct view *view, const struct settings *settings,
                              const struct counts *counts);
@@ -26,17 +29,5 @@ INTERNAL void edit_sequences(struct view *view, const struct settings *settings,
 
 /* The token that a spent thinking budget forces, or -1. */
 INTERNAL int32_t forced_token(const struct settings *settings, const struct history *history);
-
-static inline void edit_bias(struct view *view, int32_t id, float bias)
-{
-    float logit = view_get(view, id);
-    if (logit != -INFINITY)
-        view_replace(view, &id, 1, &(float){add_bias(logit, bias)});
-}
-
-static inline void edit_ban(struct view *view, int32_t id)
-{
-    edit_bias(view, id, -INFINITY);
-}
 
 #endif

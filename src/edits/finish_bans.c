@@ -2,8 +2,7 @@
 
 static void ban_all(struct view *view, const struct list *tokens)
 {
-    for (size_t i = 0; i < tokens->n_ids; i++)
-        edit_ban(view, tokens->ids[i]);
+    view_ban(view, tokens->ids, tokens->n_ids);
 }
 
 void edit_finish_bans(struct view *view, const struct settings *settings,

@@ -26,17 +26,12 @@ static void match(const float *values, size_t n, float low, float high, uint32_t
  * lane, because moving each comparison to a general register would take longer than the load. */
 ALWAYS_INLINE uint32_t find_32_hits(const float *values, size_t n_vectors, vec lows)
 {
-    vec hits[4] = {vec_splat(0), vec_splat(0), vec_splat(0), vec_splat(0)};
-    vec bit = vec_splat_bits(1);
-    ROLLED
-    for (size_t i = 0; i < n_vectors; i += 4, bit = vec_shift_left(bit, 4)) {
-        UNROLLED
-        for (size_t j = 0; j < 4; j++)
-            hits[j] = vec_add_bits_where(vec_at_least(vec_load(values + (i + j) * LANES), lows),
-                                         hits[j], bit);
+    vec even = vec_splat(0), odd = even, bit = vec_splat_bits(1);
+    TWICE_IF_ROOM
+    for (size_t i = 0; i < n_vectors; i += 2, bit = vec_shift_left(bit, 2)) {
+        even = vec_add_bits_where(vec_at_least(vec_load(values + i * LANES), lows), even, bit);
+        odd = vec_add_bits_where(vec_at_least(vec_load(values + (i + 1) * LANES), lows), odd, bit);
     }
-    vec even = vec_add_bits(hits[0], vec_shift_left(hits[2], 2));
-    vec odd = vec_add_bits(hits[1], vec_shift_left(hits[3], 2));
     return vec_or_across(vec_add_bits(even, vec_shift_left(odd, 1)));
 }
 

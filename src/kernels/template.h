@@ -7,6 +7,11 @@
 /* Unrolled in full, a block's loads come out of order and defeat the prefetcher. */
 #define ROLLED _Pragma("GCC unroll 1")
 
+/* A vocabulary whose vectors take many registers sets this to ROLLED. */
+#ifndef TWICE_IF_ROOM
+#define TWICE_IF_ROOM _Pragma("GCC unroll 2")
+#endif
+
 /* Calls an inlined function with the element type as a constant first argument. */
 #define FOR_DTYPE(dtype, function, ...)                                                            \
     ((dtype) == SAMPLING_F32   ? function(SAMPLING_F32, __VA_ARGS__)                               \

@@ -73,14 +73,12 @@ ALWAYS_INLINE void add_vector(struct summing *sum, const void *logits, size_t in
 ALWAYS_INLINE void add_block(struct summing *sum, const void *logits, size_t n, bool zeroes)
 {
     vec waiting = vec_splat(0);
-    for (size_t i = 0; i < n / LANES; i += 2) {
-        UNROLLED
-        for (size_t j = 0; j < 2; j++) {
-            add_vector(sum, logits, i + j, zeroes);
-            vec added = sum->mass;
-            sum->mass = waiting;
-            waiting = added;
-        }
+    TWICE_IF_ROOM
+    for (size_t i = 0; i < n / GROUP * (GROUP / LANES); i++) {
+        add_vector(sum, logits, i, zeroes);
+        vec added = sum->mass;
+        sum->mass = waiting;
+        waiting = added;
     }
     sum->mass = vec_add(sum->mass, waiting);
 }

@@ -1,4 +1,5 @@
 /* Operations that follow the rank order and need no exponential. */
+#include "maths.h"
 #include "survivors/select.h"
 #include "survivors/sort.h"
 #include "survivors/weigher.h"
@@ -8,6 +9,9 @@ enum {
     LISTED_BLOCKS = 48,
     /* Fewer candidates than this are cheaper to sort whole than to trim first. */
     UNTRIMMED = 96,
+    /* With more tokens than this wanted from each lane, even the lowest lane maximum is too high.
+     */
+    LIKELY_DEPTH = 5,
 };
 
 static struct tokens candidates_of(const struct survivors *survivors)
@@ -35,8 +39,25 @@ static float bound_first(const struct survivors *survivors, size_t k)
     return bound > survivors->cut.logit ? bound : survivors->cut.logit;
 }
 
+/* When k nears the number of lanes, a higher bound usually does: tokens strewn at random would fill
+ * only this many lanes, and those of real rows bunch together more. */
+static size_t lanes_likely_filled(size_t k, size_t n_lanes)
+{
+    if (k < n_lanes / 3)
+        return k;
+    double tokens_a_lane = 1.15 * (double)k / (double)n_lanes;
+    return (size_t)((double)n_lanes * (1 - portable_exp(-tokens_a_lane))) + 1;
+}
+
 static size_t collect_first(const struct survivors *survivors, size_t k)
 {
+    size_t n_lanes = survivors->view->n_vocab / BLOCK * LANES;
+    size_t likely = k < n_lanes * LIKELY_DEPTH ? lanes_likely_filled(k, n_lanes) : k;
+    if (likely < k) {
+        size_t n = collect_survivors(survivors, bound_first(survivors, likely), k, SIZE_MAX);
+        if (n >= k)
+            return n;
+    }
     return collect_survivors(survivors, bound_first(survivors, k), k, SIZE_MAX);
 }
 

@@ -123,6 +123,18 @@ void view_replace(struct view *view, const int32_t *ids, size_t n, const float *
         own_row[ids[i]] = logits[i];
 }
 
+void view_ban(struct view *view, const int32_t *ids, size_t n)
+{
+    uint32_t *allowed = n ? view_own_allowed(view) : NULL;
+    for (size_t i = 0; i < n; i++) {
+        size_t id = (uint32_t)ids[i];
+        if (bitmap_has(allowed, id))
+            bitmap_take(allowed, id);
+        else if (view->n_replaced)
+            replace_again(view, id, -INFINITY);
+    }
+}
+
 void apply_replacements(const struct view *view, size_t block, float lowest, float *out)
 {
     const struct scratch *scratch = view->scratch;

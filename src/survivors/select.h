@@ -11,9 +11,8 @@ struct crossing {
 };
 
 /* The keys are padded. Each weighs 1 if `weights` is NULL. The work is done in `spare`, which may
- * be the keys themselves, and in the weights. If the total falls short, the key returned is no
- * higher than any finite one.
- */
+ * be the keys themselves, and in the weights. Weights that fall short end at the lowest key, and a
+ * count that does at -FLT_MAX. */
 INTERNAL struct crossing select_crossing(const struct kernels *kernels, const float *keys,
                                          float *weights, size_t n, double target, float *spare);
 

@@ -108,6 +108,9 @@ static inline bool bitmap_take(uint32_t *bitmap, size_t index)
 INTERNAL void view_gather(const struct view *view, const int32_t *ids, size_t n, float *logits);
 INTERNAL void view_replace(struct view *view, const int32_t *ids, size_t n, const float *logits);
 
+/* Sets tokens to -inf. They may repeat. */
+INTERNAL void view_ban(struct view *view, const int32_t *ids, size_t n);
+
 static inline float view_get(const struct view *view, int32_t id)
 {
     float logit;
