@@ -18,7 +18,8 @@ struct workspace *workspace_take(size_t capacity)
         work->capacity = capacity;
         status = sampling_workspace_create(capacity, &work->handle);
     }
-    if (status == SAMPLING_OK && chosen_isa >= 0)
+    if (status == SAMPLING_OK && chosen_isa >= 0 &&
+        (int)sampling_workspace_isa(work->handle) != chosen_isa)
         status = sampling_workspace_set_isa(work->handle, (sampling_isa)chosen_isa);
     if (status == SAMPLING_OK)
         return work;
