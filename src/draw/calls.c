@@ -9,10 +9,9 @@ sampling_status draw_position(sampling_workspace *work, sampling_sampler *sample
                               const struct position *position, int32_t *token)
 {
     struct pass pass;
-    TRY(pass_begin(&pass, work, sampler, position));
+    TRY(pass_through_stages(&pass, work, sampler, position));
     if (!token)
         return REFUSE(&sampler->error, "token is NULL");
-    pass_run_stages(&pass);
     int32_t drawn = survivors_draw(&pass.survivors, &pass.context.random);
     TRY(pass_end(&pass, drawn));
     *token = drawn;
@@ -65,12 +64,11 @@ NOT_INLINED sampling_status score_token(sampling_workspace *work, sampling_sampl
                                         const struct position *position, int32_t token)
 {
     struct pass pass;
-    TRY(pass_begin(&pass, work, sampler, position));
+    bool is_raw = position->logprobs && position->logprobs->mode == SAMPLING_LOGPROBS_RAW;
+    TRY((is_raw ? pass_begin : pass_through_stages)(&pass, work, sampler, position));
     TRY(check_ids(&token, 1, sampler->n_vocab, "score", &sampler->error));
     if (!position->logprobs)
         return REFUSE(&sampler->error, "logprobs is NULL");
-    if (position->logprobs->mode != SAMPLING_LOGPROBS_RAW)
-        pass_run_stages(&pass);
     pass_report(&pass, token);
     return SAMPLING_OK;
 }
@@ -88,8 +86,7 @@ NOT_INLINED sampling_status list_distribution(sampling_workspace *work, sampling
                                               float *probs, size_t capacity, size_t *n_survivors)
 {
     struct pass pass;
-    TRY(pass_begin(&pass, work, sampler, position));
-    pass_run_stages(&pass);
+    TRY(pass_through_stages(&pass, work, sampler, position));
     return write_distribution(&pass.survivors, ids, probs, capacity, n_survivors, &sampler->error);
 }
 

@@ -62,17 +62,18 @@ static sampling_status read_position(struct pass *pass, const struct position *p
                           : SAMPLING_OK;
 }
 
-static sampling_status open_edited(struct pass *pass)
+static sampling_status open_edited(struct pass *pass, size_t depth)
 {
     sampling_sampler *sampler = pass->sampler;
     TRY(view_open(pass->view, &pass->row, sampler->n_vocab, &sampler->error));
+    pass->view->depth = depth;
     edit_view(pass->view, &sampler->settings, &sampler->history, &pass->step);
     view_scan(pass->view);
     return SAMPLING_OK;
 }
 
-sampling_status pass_begin(struct pass *pass, sampling_workspace *work, sampling_sampler *sampler,
-                           const struct position *position)
+static sampling_status prepare_pass(struct pass *pass, sampling_workspace *work,
+                                    sampling_sampler *sampler, const struct position *position)
 {
     TRY(check_sampler(work, sampler));
     const struct settings *settings = &sampler->settings;
@@ -95,8 +96,20 @@ sampling_status pass_begin(struct pass *pass, sampling_workspace *work, sampling
         .n_vocab = sampler->n_vocab,
         .temperature = setting_number(settings, SAMPLING_TEMPERATURE),
     };
-    TRY(open_edited(pass));
-    return survivors_open(&pass->survivors, pass->view, &sampler->error);
+    return SAMPLING_OK;
+}
+
+static sampling_status open_survivors(struct pass *pass, size_t depth)
+{
+    TRY(open_edited(pass, depth));
+    return survivors_open(&pass->survivors, pass->view, &pass->sampler->error);
+}
+
+sampling_status pass_begin(struct pass *pass, sampling_workspace *work, sampling_sampler *sampler,
+                           const struct position *position)
+{
+    TRY(prepare_pass(pass, work, sampler, position));
+    return open_survivors(pass, 0);
 }
 
 void pass_run_stage(struct pass *pass, size_t index)
@@ -109,17 +122,40 @@ void pass_run_stage(struct pass *pass, size_t index)
         setting_row(stage)->stage(&pass->survivors, &pass->context);
 }
 
-void pass_run_stages(struct pass *pass)
+/* How many tokens the stages look at, if they begin with a cut by rank; else 0. */
+static size_t depth_of_stages(const struct settings *settings)
 {
-    for (size_t index = 0; index < pass->context.settings->n_stages; index++)
+    for (size_t index = 0; index < settings->n_stages && !mirostat_is_alone(settings); index++) {
+        sampling_setting stage = (sampling_setting)settings->order[index];
+        if (stage == SAMPLING_TEMPERATURE) {
+            if (setting_is_on(settings, SAMPLING_DYNATEMP_RANGE))
+                return 0;
+            if (setting_number(settings, stage) == 0)
+                return 1;
+        } else if (!setting_is_default(settings, stage)) {
+            return stage == SAMPLING_TOP_K ? setting_count(settings, stage) : 0;
+        }
+    }
+    return 0;
+}
+
+sampling_status pass_through_stages(struct pass *pass, sampling_workspace *work,
+                                    sampling_sampler *sampler, const struct position *position)
+{
+    TRY(prepare_pass(pass, work, sampler, position));
+    TRY(open_survivors(pass, min_size(depth_of_stages(&sampler->settings), sampler->n_vocab)));
+    if (!survivors_are_right_to_depth(&pass->survivors))
+        TRY(open_survivors(pass, 0));
+    for (size_t index = 0; index < sampler->settings.n_stages; index++)
         pass_run_stage(pass, index);
+    return SAMPLING_OK;
 }
 
 /* The row opened once already, so neither of these can fail. */
 void pass_restore_edited(struct pass *pass)
 {
     if (pass->view->altered)
-        (void)open_edited(pass);
+        (void)open_edited(pass, 0);
 }
 
 void pass_restore_raw(struct pass *pass)

@@ -27,9 +27,13 @@ struct pass {
 INTERNAL sampling_status pass_begin(struct pass *pass, sampling_workspace *work,
                                     sampling_sampler *sampler, const struct position *position);
 
-/* Runs the stage at an index of the order, or all of them. */
+/* Runs the stage at an index of the order. */
 INTERNAL void pass_run_stage(struct pass *pass, size_t index);
-INTERNAL void pass_run_stages(struct pass *pass);
+
+/* Begins, and runs every stage. */
+INTERNAL sampling_status pass_through_stages(struct pass *pass, sampling_workspace *work,
+                                             sampling_sampler *sampler,
+                                             const struct position *position);
 
 /* Writes the logprobs, if any were asked for. The survivors may be gone afterwards. */
 INTERNAL void pass_report(struct pass *pass, int32_t token);

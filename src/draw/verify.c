@@ -98,8 +98,7 @@ static sampling_status verify_position(sampling_workspace *work, sampling_sample
     if (!draft->probs)
         return draw_position(work, sampler, position, token);
     struct pass pass;
-    TRY(pass_begin(&pass, work, sampler, position));
-    pass_run_stages(&pass);
+    TRY(pass_through_stages(&pass, work, sampler, position));
     pass.context.random.purpose = PURPOSE_AFTER_DRAFT;
     if (index < draft->n_tokens) {
         struct proposal proposal;

@@ -81,6 +81,13 @@ static inline bool setting_is_on(const struct settings *settings, sampling_setti
     return setting_number(settings, setting) != 0;
 }
 
+static inline bool setting_is_default(const struct settings *settings, sampling_setting setting)
+{
+    const struct setting_row *row = setting_row(setting);
+    double value = setting_number(settings, setting);
+    return value == row->default_value || (row->negative_is_off && value < 0);
+}
+
 /* For counts and windows, in which -1 is no limit. */
 static inline size_t setting_count(const struct settings *settings, sampling_setting setting)
 {

@@ -2,7 +2,8 @@
  * The view's edited logits. A replaced token loses its bit in `allowed`, so the scan skips it, and
  * its logit joins a list that is linked lane by lane. The lane maxima are kept up meanwhile.
  */
-#include "survivors/view.h"
+#include "survivors/blocks.h"
+#include "survivors/select.h"
 
 static size_t lane_of(size_t id)
 {
@@ -38,19 +39,34 @@ static struct replacement *find_replacement(const struct view *view, size_t id)
     return NULL;
 }
 
-ALWAYS_INLINE void gather_as(const void *row, sampling_dtype dtype, const int32_t *ids, size_t n,
-                             float *logits)
+ALWAYS_INLINE void gather_elements(const char *row, size_t size, const int32_t *ids, size_t n,
+                                   void *out)
 {
-    _Pragma("GCC unroll 4") for (size_t i = 0; i < n; i++) logits[i] =
-        load_logit(logit_at(row, dtype, (uint32_t)ids[i]), dtype);
+    _Pragma("GCC unroll 4") for (size_t i = 0; i < n; i++)
+        memcpy((char *)out + i * size, row + (uint32_t)ids[i] * size, size);
+}
+
+static void gather_halves(const struct view *view, const int32_t *ids, size_t n, float *logits)
+{
+    size_t done = 0;
+    while (n - done >= GROUP) {
+        uint16_t halves[BLOCK];
+        size_t count = min_size(BLOCK, (n - done) / GROUP * GROUP);
+        gather_elements(view->logits, sizeof *halves, ids + done, count, halves);
+        view->kernels->widen(halves, view->dtype, count, NULL, logits + done);
+        done += count;
+    }
+    for (; done < n; done++)
+        logits[done] =
+            load_logit(logit_at(view->logits, view->dtype, (uint32_t)ids[done]), view->dtype);
 }
 
 void view_gather(const struct view *view, const int32_t *ids, size_t n, float *logits)
 {
     if (view->dtype == SAMPLING_F32)
-        gather_as(view->logits, SAMPLING_F32, ids, n, logits);
+        gather_elements(view->logits, sizeof(float), ids, n, logits);
     else
-        gather_as(view->logits, view->dtype, ids, n, logits);
+        gather_halves(view, ids, n, logits);
     for (size_t i = 0; view->allowed && i < n; i++) {
         if (!bitmap_has(view->allowed, (uint32_t)ids[i])) {
             const struct replacement *replacement = find_replacement(view, (uint32_t)ids[i]);
@@ -121,6 +137,36 @@ void view_replace(struct view *view, const int32_t *ids, size_t n, const float *
     }
     for (size_t i = 0; i < n; i++)
         own_row[ids[i]] = logits[i];
+}
+
+/* The new logits are tokens too, so the kth of them is a level that the first k all reach. The
+ * margin allows for later edits. */
+void view_replace_many(struct view *view, const int32_t *ids, size_t n)
+{
+    const struct scratch *scratch = view->scratch;
+    float *logits = scratch->keys, *reaches = scratch->payloads;
+    size_t k = view->depth + view->depth / 2 + 8, used = round_up(n, GROUP) + GROUP;
+    if (!view->depth || n < 4 * k + GROUP || 2 * used > scratch->n_keys) {
+        view_replace(view, ids, n, logits);
+        return;
+    }
+    pad_to_group(logits, n);
+    pad_to_group(reaches, n);
+    float *kept_logits = logits + used;
+    int32_t *kept = (int32_t *)scratch->payloads + used;
+    view->right_from = select_crossing(view->kernels, logits, NULL, n, (double)k, kept_logits).key;
+
+    size_t count = 0;
+    for (size_t start = 0; start < n; start += BLOCK)
+        count += view->kernels->collect(
+            reaches + start, round_up(min_size(BLOCK, n - start), GROUP), view->right_from,
+            (int32_t)start, kept_logits + count, kept + count);
+    for (size_t i = 0; i < count; i++) {
+        kept_logits[i] = logits[kept[i]];
+        kept[i] = ids[kept[i]];
+    }
+    view_replace(view, kept, count, kept_logits);
+    view->altered = true;
 }
 
 void view_ban(struct view *view, const int32_t *ids, size_t n)

@@ -70,6 +70,7 @@ sampling_status view_open(struct view *view, const struct row *row, size_t n_voc
         .dtype = row->dtype,
         .n_vocab = n_vocab,
         .n_blocks = divide_up(n_vocab, BLOCK),
+        .right_from = -INFINITY,
     };
     return row->ids ? scatter_list(view, *row, error) : SAMPLING_OK;
 }

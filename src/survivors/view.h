@@ -37,6 +37,11 @@ struct view {
     size_t n_replaced;
     bool altered; /* since the scan, by a stage */
     bool may_hold_nan;
+
+    /* If not 0, only so many tokens from the top will be looked at. Logits below `right_from` may
+     * then be left unedited, as long as they stay below it. */
+    size_t depth;
+    float right_from;
 };
 
 INTERNAL sampling_status view_open(struct view *view, const struct row *row, size_t n_vocab,
@@ -107,6 +112,10 @@ static inline bool bitmap_take(uint32_t *bitmap, size_t index)
  * view_force is the caller. */
 INTERNAL void view_gather(const struct view *view, const int32_t *ids, size_t n, float *logits);
 INTERNAL void view_replace(struct view *view, const int32_t *ids, size_t n, const float *logits);
+
+/* view_replace for many tokens, which makes use of the view's depth. The new logits are in
+ * scratch->keys, and the greater of each old and new one is in scratch->payloads. */
+INTERNAL void view_replace_many(struct view *view, const int32_t *ids, size_t n);
 
 /* Sets tokens to -inf. They may repeat. */
 INTERNAL void view_ban(struct view *view, const int32_t *ids, size_t n);
