@@ -62,7 +62,7 @@ NOT_INLINED sampling_status write_row(sampling_workspace *work, const struct row
     if (from < to + row->n_logits * sizeof *out &&
         to < from + row->n_logits * dtype_size(row->dtype))
         return REFUSE(&work->error, "the output overlaps the row");
-    if (!as_logs && softmax_unscanned(&work->view, temperature, out))
+    if ((as_logs ? log_softmax_unscanned : softmax_unscanned)(&work->view, temperature, out))
         return SAMPLING_OK;
     struct survivors survivors;
     TRY(open_row(work, row, temperature, &survivors));

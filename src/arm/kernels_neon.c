@@ -211,6 +211,12 @@ ALWAYS_INLINE vec vec_where_bits(const uint32_t *bitmap, size_t vector, vec set,
                  where_four(word, 8, set.c, clear.c), where_four(word, 12, set.d, clear.d)};
 }
 
+ALWAYS_INLINE bool vec_all_bits_set(vec x, vec y)
+{
+    uint32x4_t first = (as_bits(x.a) & as_bits(x.b)) & (as_bits(x.c) & as_bits(x.d));
+    return vminvq_u32(first & (as_bits(y.a) & as_bits(y.b)) & (as_bits(y.c) & as_bits(y.d))) == ~0U;
+}
+
 ALWAYS_INLINE uint8_t *pack_four(uint8_t *at, unsigned bits, float32x4_t v)
 {
     /* The bytes of each lane, and for each set of lanes their list and its size. */

@@ -116,9 +116,11 @@ void pass_run_stage(struct pass *pass, size_t index)
 {
     const struct settings *settings = pass->context.settings;
     sampling_setting stage = (sampling_setting)settings->order[index];
+    if (survivors_are_decided(&pass->survivors))
+        return;
     bool is_shut_out =
         mirostat_is_alone(settings) && stage != SAMPLING_TEMPERATURE && stage != SAMPLING_MIROSTAT;
-    if (!is_shut_out && !survivors_are_decided(&pass->survivors))
+    if (!is_shut_out)
         setting_row(stage)->stage(&pass->survivors, &pass->context);
 }
 

@@ -70,7 +70,7 @@ static const float *densely(const struct proposal *proposal, const struct view *
     if (!proposal->ids)
         return proposal->probs;
     float *dense = view->scratch->keys;
-    fill_floats(dense, view->n_vocab, 0);
+    view->kernels->fill(dense, view->n_vocab, 0);
     for (size_t i = 0; i < proposal->n_probs; i++)
         if (proposal->ids[i] >= 0)
             dense[proposal->ids[i]] += proposal->probs[i];

@@ -139,16 +139,21 @@ struct kernels {
     float (*weigh)(const float *logits, size_t n, const struct weighing *weighing, float *weights,
                    float *lane_sums);
 
-    /* For a row that has not been scanned, with a guess for an offset. It writes 2^-100 instead of
-     * 0. `other` is the greatest logit so far, and a NaN shows in the mass. */
+    /* For a row that has not been scanned, with a guess for an offset. Unless `weights` is NULL it
+     * writes them, with 2^-100 instead of 0. `other` is the greatest logit so far, and a NaN shows
+     * in the mass. */
     void (*weigh_unscanned)(const struct run *run, const struct weighing *weighing, float *weights,
                             struct weight_sums *totals);
+
+    /* (z - top) * factor - offset in float32, for a top and a factor of ordinary size. */
+    void (*to_logprobs)(const struct run *run, const struct rescaling *rescaling, float *out);
 
     /* The mass of each run of 16 logits. */
     void (*vector_masses)(const float *logits, size_t n_vectors, const struct weighing *weighing,
                           float *masses);
 
     /* These take any n, and work in place too. */
+    void (*fill)(float *values, size_t n, float value);
     void (*rescale)(const float *logits, size_t n, const struct rescaling *rescaling, float *out);
 
     /* `reaches` gets the greater of each logit before and after. */
@@ -175,6 +180,12 @@ static inline size_t dtype_size(sampling_dtype dtype)
 static inline const void *logit_at(const void *logits, sampling_dtype dtype, size_t index)
 {
     return (const char *)logits + index * dtype_size(dtype);
+}
+
+static inline void fill_floats(float *values, size_t n, float value)
+{
+    for (size_t i = 0; i < n; i++)
+        values[i] = value;
 }
 
 static inline uint32_t float_bits(float value)

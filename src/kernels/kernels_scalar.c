@@ -94,6 +94,14 @@ static inline vec vec_where_bits(const uint32_t *bitmap, size_t vector, vec set,
     RETURN_LANES(vec, bits, bits >> i & 1 ? set.bits[i] : clear.bits[i]);
 }
 
+static inline bool vec_all_bits_set(vec a, vec b)
+{
+    uint32_t bits = ~0U;
+    for (size_t i = 0; i < LANES; i++)
+        bits &= a.bits[i] & b.bits[i];
+    return bits == ~0U;
+}
+
 /* Stores the chosen lanes side by side. What follows them, up to a whole vector, is undefined. */
 static inline void vec_pack(void *at, unsigned bits, vec v)
 {

@@ -119,7 +119,9 @@ ALWAYS_INLINE bool scan_as(sampling_dtype dtype, const struct blocks *blocks, st
     for (; block < given.count; block++) {
         const void *logits = logit_at(given.logits, dtype, block * BLOCK);
         const uint32_t *readable = given.readable ? given.readable + block * BLOCK_WORDS : NULL;
-        enum coverage coverage = readable ? coverage_of(readable) : COVERS_ALL;
+        bool is_whole =
+            !readable || vec_all_bits_set(vec_load(readable), vec_load(readable + LANES));
+        enum coverage coverage = is_whole ? COVERS_ALL : coverage_of(readable);
         vec maxima = vec_splat(-INFINITY);
         if (coverage == COVERS_SOME)
             maxima = scan_floats(logits, dtype, readable, &probe);

@@ -37,6 +37,7 @@ enum extra {
     EXTRA_STORE,
     EXTRA_SPLIT,
     EXTRA_DROP,
+    EXTRA_MAX,
     EXTRA_STORE_AND_MAX
 };
 
@@ -58,7 +59,7 @@ ALWAYS_INLINE void add_vector(struct summing *sum, const void *logits, size_t in
     sum->mass = vec_fma(weight.power, weight.fraction, sum->mass);
     if (sum->extra == EXTRA_STORE || sum->extra == EXTRA_STORE_AND_MAX)
         vec_store(sum->weights + index * LANES, vec_mul(weight.power, weight.fraction));
-    if (sum->extra == EXTRA_STORE_AND_MAX) {
+    if (sum->extra == EXTRA_MAX || sum->extra == EXTRA_STORE_AND_MAX) {
         sum->other = vec_max(sum->other, values);
     } else if (sum->extra == EXTRA_SPLIT) {
         vec power = vec_keep(vec_at_least(values, vec_splat(sum->level)), weight.power);
@@ -134,17 +135,17 @@ static float weigh(const float *logits, size_t n, const struct weighing *weighin
     return vec_sum_across(sum.mass);
 }
 
-ALWAYS_INLINE void weigh_unscanned_as(sampling_dtype dtype, struct run run,
+ALWAYS_INLINE void weigh_unscanned_as(sampling_dtype dtype, enum extra extra, struct run run,
                                       const struct weighing *weighing, float *weights,
                                       struct weight_sums *totals)
 {
-    struct summing sum = {.extra = EXTRA_STORE_AND_MAX,
+    struct summing sum = {.extra = extra,
                           .dtype = dtype,
                           .weighing = *weighing,
                           .other = vec_splat((float)totals->other)};
     for (size_t start = 0; start < run.size; start += BLOCK) {
         sum.mass = vec_splat(0);
-        sum.weights = weights + start;
+        sum.weights = extra == EXTRA_MAX ? NULL : weights + start;
         add_block(&sum, logit_at(run.logits, dtype, start), min_size(BLOCK, run.size - start),
                   false);
         totals->mass += vec_sum_across(sum.mass);
@@ -155,7 +156,30 @@ ALWAYS_INLINE void weigh_unscanned_as(sampling_dtype dtype, struct run run,
 static void weigh_unscanned(const struct run *run, const struct weighing *weighing, float *weights,
                             struct weight_sums *totals)
 {
-    FOR_DTYPE(run->dtype, weigh_unscanned_as, *run, weighing, weights, totals);
+    if (weights)
+        FOR_DTYPE(run->dtype, weigh_unscanned_as, EXTRA_STORE_AND_MAX, *run, weighing, weights,
+                  totals);
+    else
+        FOR_DTYPE(run->dtype, weigh_unscanned_as, EXTRA_MAX, *run, weighing, NULL, totals);
+}
+
+/* It runs backwards, since the end of the row was read last. */
+ALWAYS_INLINE void to_logprobs_as(sampling_dtype dtype, struct run run,
+                                  const struct rescaling *rescaling, float *out)
+{
+    vec top = vec_splat((float)rescaling->top), factor = vec_splat((float)rescaling->factor);
+    vec shift = vec_splat((float)-rescaling->offset);
+    for (size_t i = run.size / LANES; i--;) {
+        vec logits = vec_pinned(load_as(run.logits, dtype, i));
+        /* This is -inf for -inf, and the lowest float for any other logit. */
+        vec least = vec_fma(logits, vec_splat(1e-30F), vec_splat(-FLT_MAX));
+        vec_store(out + i * LANES, vec_max(least, vec_fma(vec_sub(logits, top), factor, shift)));
+    }
+}
+
+static void to_logprobs(const struct run *run, const struct rescaling *rescaling, float *out)
+{
+    FOR_DTYPE(run->dtype, to_logprobs_as, *run, rescaling, out);
 }
 
 static void vector_masses(const float *logits, size_t n_vectors, const struct weighing *weighing,

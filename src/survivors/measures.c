@@ -120,7 +120,7 @@ void survivors_to_probabilities(struct survivors *survivors, float *values, size
 static void write_list(const struct survivors *survivors, const float *values, float absent,
                        float *out)
 {
-    fill_floats(out, survivors->view->n_vocab, absent);
+    kernels_of(survivors)->fill(out, survivors->view->n_vocab, absent);
     for (size_t i = 0; i < survivors->n_listed; i++)
         out[scratch_of(survivors)->list_ids[i]] = values[i];
 }

@@ -94,7 +94,7 @@ static void list_replacements(struct view *view, const int32_t *ids, size_t n, c
     view_own_allowed(view);
     if (!view->n_replaced) {
         memset(scratch.last_replacements, 0, view->n_blocks * LANES * sizeof(uint32_t));
-        fill_floats(scratch.lane_maxima, view->n_blocks * LANES, -INFINITY);
+        view->kernels->fill(scratch.lane_maxima, view->n_blocks * LANES, -INFINITY);
     }
     uint32_t count = (uint32_t)view->n_replaced;
     for (size_t i = 0; i < n; i++) {
@@ -145,7 +145,7 @@ void view_replace_many(struct view *view, const int32_t *ids, size_t n)
 {
     const struct scratch *scratch = view->scratch;
     float *logits = scratch->keys, *reaches = scratch->payloads;
-    size_t k = view->depth + view->depth / 2 + 8, used = round_up(n, GROUP) + GROUP;
+    size_t k = view->depth + 8, used = round_up(n, GROUP) + GROUP;
     if (!view->depth || n < 4 * k + GROUP || 2 * used > scratch->n_keys) {
         view_replace(view, ids, n, logits);
         return;

@@ -5,35 +5,76 @@
  */
 #include "survivors/softmax.h"
 
+#include "maths.h"
 #include "survivors/weigher.h"
 
 /* The greatest exponent of a weight that leaves room to sum them all. */
 #define HIGHEST_EXPONENT 96.0F
 
-bool softmax_unscanned(struct view *view, double temperature, float *probs)
+static struct run whole_blocks(const struct view *view)
+{
+    return (struct run){view->logits, view->dtype, view->n_vocab / BLOCK * BLOCK};
+}
+
+/* Padded, so its results go through scratch->weights. It is empty if the row ends with a block. */
+static struct run rest_of_row(struct view *view)
+{
+    size_t last = view->n_vocab / BLOCK, size = view_block_size(view, last);
+    return (struct run){size ? view_block(view, last, -INFINITY) : NULL, SAMPLING_F32, size};
+}
+
+static void copy_rest(const struct view *view, float *out)
+{
+    memcpy(out + whole_blocks(view).size, view->scratch->weights,
+           view->n_vocab % BLOCK * sizeof *out);
+}
+
+struct row_sum {
+    struct weighing weighing;
+    double mass;
+    float top;
+};
+
+static bool sum_unscanned(struct view *view, double temperature, float *weights,
+                          struct row_sum *sum)
 {
     const struct kernels *kernels = view->kernels;
-    float top = kernels->maximum(view_block(view, 0, -INFINITY), view_block_size(view, 0));
-    if (!scale_is_ordinary(top, temperature))
+    float guess = kernels->maximum(view_block(view, 0, -INFINITY), view_block_size(view, 0));
+    if (!scale_is_ordinary(guess, temperature))
         return false;
-    struct weighing weighing = weighing_for(top, temperature);
+    struct weighing weighing = weighing_for(guess, temperature);
+    struct weight_sums sums = {.other = guess};
+    struct run whole = whole_blocks(view), rest = rest_of_row(view);
+    kernels->weigh_unscanned(&whole, &weighing, weights, &sums);
+    kernels->weigh_unscanned(&rest, &weighing, weights ? view->scratch->weights : NULL, &sums);
+    *sum = (struct row_sum){weighing, sums.mass, (float)sums.other + 0.0F};
+    return !isnan(sums.mass) && sums.other * weighing.scale - weighing.offset <= HIGHEST_EXPONENT;
+}
 
-    struct weight_sums sums = {.other = top};
-    size_t last = view->n_vocab / BLOCK, n_whole = last * BLOCK;
-    kernels->weigh_unscanned(&(struct run){view->logits, view->dtype, n_whole}, &weighing, probs,
-                             &sums);
-    if (n_whole < view->n_vocab) {
-        float *weights = view->scratch->weights;
-        struct run rest = {view_block(view, last, -INFINITY), SAMPLING_F32,
-                           view_block_size(view, last)};
-        kernels->weigh_unscanned(&rest, &weighing, weights, &sums);
-        memcpy(probs + n_whole, weights, (view->n_vocab - n_whole) * sizeof *probs);
-    }
-    double mass = sums.mass;
-    if (isnan(mass) || sums.other * weighing.scale - weighing.offset > HIGHEST_EXPONENT)
+bool softmax_unscanned(struct view *view, double temperature, float *probs)
+{
+    struct row_sum sum;
+    if (!sum_unscanned(view, temperature, probs, &sum))
         return false;
+    copy_rest(view, probs);
     /* This takes out what was clamped to 2^-100, and what would turn denormal. */
-    kernels->multiply(probs, view->n_vocab, (float)(1 / mass),
-                      (float)fmax(0x1p-99, mass * 0x1p-125));
+    float least = (float)fmax(0x1p-99, sum.mass * 0x1p-125);
+    view->kernels->multiply(probs, view->n_vocab, (float)(1 / sum.mass), least);
+    return true;
+}
+
+bool log_softmax_unscanned(struct view *view, double temperature, float *logprobs)
+{
+    struct row_sum sum;
+    if (!sum_unscanned(view, temperature, NULL, &sum))
+        return false;
+    struct weigher weigher = {
+        .kernels = view->kernels, .lowest = sum.weighing.floor, .weighing = sum.weighing};
+    double log_mass = portable_log(sum.mass / weigh_logit(&weigher, sum.top));
+    struct rescaling rescaling = {sum.top, 1 / temperature, log_mass, LOWEST_LOGIT};
+    struct run whole = whole_blocks(view), rest = rest_of_row(view);
+    view->kernels->to_logprobs(&rest, &rescaling, view->scratch->weights);
+    copy_rest(view, logprobs);
+    view->kernels->to_logprobs(&whole, &rescaling, logprobs);
     return true;
 }

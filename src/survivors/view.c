@@ -138,7 +138,7 @@ static void widen_last_block(const struct view *view, const void *logits, size_t
         view->kernels->widen(last_group, view->dtype, GROUP,
                              view->allowed ? bits + whole / 32 : NULL, out + whole);
     }
-    fill_floats(out + n, BLOCK - n, -INFINITY);
+    view->kernels->fill(out + n, BLOCK - n, -INFINITY);
 }
 
 static bool is_aligned_float32(const struct view *view)

@@ -82,12 +82,6 @@ static inline size_t view_block_size(const struct view *view, size_t block)
     return round_up(min_size(BLOCK, view->n_vocab - block * BLOCK), GROUP);
 }
 
-static inline void fill_floats(float *values, size_t n, float value)
-{
-    for (size_t i = 0; i < n; i++)
-        values[i] = value;
-}
-
 static inline bool bitmap_has(const uint32_t *bitmap, size_t index)
 {
     return bitmap[index / 32] >> index % 32 & 1;

@@ -157,6 +157,12 @@ ALWAYS_INLINE vec vec_where_bits(const uint32_t *bitmap, size_t vector, vec set,
                  where_eight(word, first_bit + 8, set.high, clear.high)};
 }
 
+ALWAYS_INLINE bool vec_all_bits_set(vec a, vec b)
+{
+    vec both = vec_keep(a, b);
+    return _mm256_testc_si256(as_bits(_mm256_and_ps(both.low, both.high)), _mm256_set1_epi32(-1));
+}
+
 /* Entry m lists the set bits of m, lowest first, one to a byte. Each level puts its own bit's
  * number in front of the list that the higher bits made. */
 #define PACK_0(list) (list), (list) << 8
