@@ -99,17 +99,12 @@ static sampling_status prepare_pass(struct pass *pass, sampling_workspace *work,
     return SAMPLING_OK;
 }
 
-static sampling_status open_survivors(struct pass *pass, size_t depth)
-{
-    TRY(open_edited(pass, depth));
-    return survivors_open(&pass->survivors, pass->view, &pass->sampler->error);
-}
-
 sampling_status pass_begin(struct pass *pass, sampling_workspace *work, sampling_sampler *sampler,
                            const struct position *position)
 {
     TRY(prepare_pass(pass, work, sampler, position));
-    return open_survivors(pass, 0);
+    TRY(open_edited(pass, 0));
+    return survivors_open(&pass->survivors, pass->view, &sampler->error);
 }
 
 void pass_run_stage(struct pass *pass, size_t index)
@@ -145,9 +140,10 @@ sampling_status pass_through_stages(struct pass *pass, sampling_workspace *work,
                                     sampling_sampler *sampler, const struct position *position)
 {
     TRY(prepare_pass(pass, work, sampler, position));
-    TRY(open_survivors(pass, min_size(depth_of_stages(&sampler->settings), sampler->n_vocab)));
-    if (!survivors_are_right_to_depth(&pass->survivors))
-        TRY(open_survivors(pass, 0));
+    TRY(open_edited(pass, min_size(depth_of_stages(&sampler->settings), sampler->n_vocab)));
+    if (!view_is_right_to_depth(pass->view))
+        TRY(open_edited(pass, 0));
+    TRY(survivors_open(&pass->survivors, pass->view, &sampler->error));
     for (size_t index = 0; index < sampler->settings.n_stages; index++)
         pass_run_stage(pass, index);
     return SAMPLING_OK;

@@ -161,11 +161,20 @@ void view_replace_many(struct view *view, const int32_t *ids, size_t n)
         count += view->kernels->collect(
             reaches + start, round_up(min_size(BLOCK, n - start), GROUP), view->right_from,
             (int32_t)start, kept_logits + count, kept + count);
+    /* A token that falls below the level need only be hidden, which is cheaper. */
+    int32_t *high_ids = scratch->payloads;
+    size_t n_high = 0, n_low = 0;
     for (size_t i = 0; i < count; i++) {
-        kept_logits[i] = logits[kept[i]];
-        kept[i] = ids[kept[i]];
+        float logit = logits[kept[i]];
+        int32_t id = ids[kept[i]];
+        bool is_high = logit >= view->right_from;
+        kept_logits[n_high] = logit;
+        high_ids[n_high] = kept[n_low] = id;
+        n_high += is_high;
+        n_low += !is_high;
     }
-    view_replace(view, kept, count, kept_logits);
+    view_ban(view, kept, n_low);
+    view_replace(view, high_ids, n_high, kept_logits);
     view->altered = true;
 }
 

@@ -31,17 +31,6 @@ sampling_status survivors_open(struct survivors *survivors, struct view *view, s
     return SAMPLING_OK;
 }
 
-bool survivors_are_right_to_depth(const struct survivors *survivors)
-{
-    const struct view *view = survivors->view;
-    if (view->right_from == -INFINITY)
-        return true;
-    size_t n_lanes = round_up(view->n_blocks * LANES, GROUP);
-    return view->kernels->count(view->scratch->lane_maxima, n_lanes, view->right_from, INFINITY) >=
-               view->depth ||
-           count_between(survivors, view->right_from, INFINITY) >= view->depth;
-}
-
 void survivors_admit_finite(struct survivors *survivors)
 {
     survivors->cut.logit = LOWEST_LOGIT;

@@ -45,9 +45,6 @@ struct survivors {
 INTERNAL sampling_status survivors_open(struct survivors *survivors, struct view *view,
                                         struct error *error);
 
-/* Whether the edits that the view has left out are all below the depth that it was given. */
-INTERNAL bool survivors_are_right_to_depth(const struct survivors *survivors);
-
 /* Includes the finite tokens beside those at +inf, for a ranking that needs no probabilities. */
 INTERNAL void survivors_admit_finite(struct survivors *survivors);
 

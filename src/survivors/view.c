@@ -193,6 +193,21 @@ void view_scan(struct view *view)
     fill_floats(scratch->block_maxima + view->n_blocks, GROUP, -INFINITY);
 }
 
+bool view_is_right_to_depth(struct view *view)
+{
+    if (view->right_from == -INFINITY)
+        return true;
+    const struct scratch *scratch = view->scratch;
+    float level = view->right_from;
+    size_t n_lanes = round_up(view->n_blocks * LANES, GROUP), count = 0;
+    if (view->kernels->count(scratch->lane_maxima, n_lanes, level, INFINITY) >= view->depth)
+        return true;
+    for (size_t block = 0; block < view->n_blocks && count < view->depth; block++)
+        if (scratch->block_maxima[block] >= level)
+            count += view->kernels->count(view_block(view, block, level), BLOCK, level, INFINITY);
+    return count >= view->depth;
+}
+
 static bool match_nans(struct view *view, size_t block, uint32_t *nans)
 {
     const float *logits = view_block(view, block, -INFINITY);

@@ -39,7 +39,7 @@ struct view {
     bool may_hold_nan;
 
     /* If not 0, only so many tokens from the top will be looked at. Logits below `right_from` may
-     * then be left unedited, as long as they stay below it. */
+     * then be wrong, as long as they stay below it. */
     size_t depth;
     float right_from;
 };
@@ -55,6 +55,9 @@ INTERNAL void view_force(struct view *view, int32_t id);
 
 /* Finds the maxima of every lane and block. */
 INTERNAL void view_scan(struct view *view);
+
+/* After the scan: whether enough tokens reach `right_from`. If not, edit again with no depth. */
+INTERNAL bool view_is_right_to_depth(struct view *view);
 
 /* After the scan: the first allowed token whose logit is NaN, or -1. */
 INTERNAL int32_t view_find_nan(struct view *view);
