@@ -115,12 +115,7 @@ sampling_status sampling_prompt(sampling_sampler *sampler, const int32_t *tokens
         return REFUSE(&sampler->error, "the prompt cannot grow once there is output; reset first");
     if (n_tokens <= SAMPLING_MAX_HISTORY)
         TRY(check_ids(tokens, n_tokens, sampler->n_vocab, "prompt", &sampler->error));
-    /* The tokens may be the history's own, which growing it would move. */
-    uintptr_t offset = (uintptr_t)tokens - (uintptr_t)history->tokens;
-    bool are_own = offset < history->length * sizeof *tokens;
     TRY(history_reserve(history, &sampler->settings, n_tokens, false, &sampler->error));
-    if (are_own)
-        tokens = history->tokens + offset / sizeof *tokens;
     history_append(history, &sampler->settings, tokens, n_tokens, false);
     sampler->note = n_tokens ? NO_NOTE : sampler->note;
     return SAMPLING_OK;

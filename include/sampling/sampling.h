@@ -14,7 +14,8 @@
  * Rules for every call:
  *
  * - A call that fails changes no setting and no history. It leaves a message on its sampler, stop
- *   matcher or request, or, if it takes none of those, on its workspace.
+ *   matcher or request, or, if it takes none of those, on its workspace. A const handle gets no
+ *   message, so there the status is all.
  * - One thread uses a handle at a time. Handles share nothing, and any number of threads may clone
  *   or save one handle that none of them changes.
  * - Input is borrowed for the call alone and never written. An array may be NULL if its length is
@@ -328,7 +329,8 @@ SAMPLING_API sampling_status sampling_get_list(sampling_sampler *sampler, sampli
                                                sampling_list *list);
 
 /* From now on, in clones and requests too, any other value is refused with SAMPLING_LOCKED. Numbers
- * that round to the same float32 count as the locked value. */
+ * that round to the same float32 count as the locked value. It pins one value, not its
+ * effect: to fix a distribution, lock the order and the other stages and edits too. */
 SAMPLING_API sampling_status sampling_lock(sampling_sampler *sampler, sampling_setting setting);
 
 /* ---- History -------------------------------------------------------------------------------- */
@@ -347,7 +349,8 @@ SAMPLING_API sampling_status sampling_rollback(sampling_sampler *sampler, size_t
 /* Forgets the whole history. Settings and seed stay. */
 SAMPLING_API sampling_status sampling_reset(sampling_sampler *sampler);
 
-/* Prompt, then output, borrowed until the history changes. Either count may be NULL. */
+/* Prompt, then output, borrowed until the history changes; it may be input to the call that
+ * changes it. Either count may be NULL. */
 SAMPLING_API const int32_t *sampling_history(const sampling_sampler *sampler, size_t *n_prompt,
                                              size_t *n_output);
 
@@ -368,7 +371,7 @@ typedef struct sampling_step {
     size_t n_mask_words;
 
     /* Makes the row a list: logit i belongs to ids[i], each id at most once, and other tokens are
-     * at -inf. The strides, in bytes, let both lie in an array of records; 0 means packed. */
+     * masked. The strides, in bytes, let both lie in an array of records; 0 means packed. */
     const int32_t *ids;
     size_t id_stride;
     size_t logit_stride;
@@ -466,8 +469,10 @@ SAMPLING_API sampling_status sampling_explain(sampling_workspace *work, sampling
 
 /* ---- Batches and speculative decoding ------------------------------------------------------- */
 
-/* Both calls take n_rows rows that lie row_stride bytes apart. `steps` and `logprobs` are NULL or
- * have a struct for each row, their stride in bytes apart; one whose size is 0 stands for none. */
+/* Both calls take n_rows rows that lie row_stride bytes apart; a stride of 0 does not mean packed,
+ * but repeats the first row. `steps` and
+ * `logprobs` are NULL or have a struct for each row, their stride in bytes apart; one that is all
+ * zero bytes stands for none. */
 
 /* sampling_next_with on each row with its own sampler. A row that fails gets the token -1 and
  * affects no other. Returns the first failure. To use threads, give each some rows and a workspace.

@@ -8,7 +8,7 @@ static inline float add_bias(float logit, float bias)
 {
     float sum = logit + bias;
     sum = bias == INFINITY ? sum : saturate(logit, sum);
-    return (logit == -INFINITY) | (bias == -INFINITY) ? -INFINITY : sum;
+    return logit == -INFINITY || bias == -INFINITY ? -INFINITY : sum;
 }
 
 #endif

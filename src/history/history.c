@@ -3,6 +3,7 @@
 #include "array.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 void history_init(struct history *history, size_t n_vocab)
 {
@@ -12,7 +13,7 @@ void history_init(struct history *history, size_t n_vocab)
 bool history_copy(struct history *copy, const struct history *history)
 {
     *copy = *history;
-    copy->tokens = NULL;
+    copy->tokens = copy->retired = NULL;
     copy->records = NULL;
     copy->repeats = NULL;
     copy->milestones.markers = NULL;
@@ -33,6 +34,7 @@ bool history_copy(struct history *copy, const struct history *history)
 void history_free(struct history *history)
 {
     free(history->tokens);
+    free(history->retired);
     free(history->repeats);
     free(history->records);
     free(history->milestones.markers);
@@ -121,6 +123,21 @@ static bool reserve_counts(struct history *history, size_t length)
     return true;
 }
 
+static bool reserve_tokens(struct history *history, size_t length)
+{
+    if (length <= history->capacity)
+        return true;
+    int32_t *grown = NULL;
+    if (!array_grow(&grown, &history->capacity, length, sizeof *grown))
+        return false;
+    if (history->length)
+        memcpy(grown, history->tokens, history->length * sizeof *grown);
+    free(history->retired);
+    history->retired = history->tokens;
+    history->tokens = grown;
+    return true;
+}
+
 sampling_status history_reserve(struct history *history, const struct settings *settings,
                                 size_t n_tokens, bool for_output, struct error *error)
 {
@@ -130,7 +147,7 @@ sampling_status history_reserve(struct history *history, const struct settings *
     bool learns = for_output && (setting_is_on(settings, SAMPLING_MIROSTAT) ||
                                  setting_number(settings, SAMPLING_ADAPTIVE_TARGET) >= 0);
     size_t n_records = history->n_records + (learns ? n_tokens : 0);
-    if (!ARRAY_RESERVE(history->tokens, history->capacity, length) ||
+    if (!reserve_tokens(history, length) ||
         !ARRAY_RESERVE(history->records, history->records_capacity, n_records) ||
         !reserve_counts(history, length) || !reserve_repeats(history, settings, length) ||
         !reserve_markers(&history->milestones, settings, history->milestones.n_markers + n_tokens))

@@ -34,6 +34,7 @@ struct history {
     size_t n_vocab;
     int32_t *tokens;
     size_t length, n_prompt, capacity;
+    int32_t *retired; /* the array before the last growth, in which a call's input may still lie */
 
     size_t window; /* of the counts; 0 while no penalty is on */
     struct counts counts;

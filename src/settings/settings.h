@@ -76,9 +76,11 @@ static inline double setting_number(const struct settings *settings, sampling_se
     return settings->values[setting].number;
 }
 
+/* By its bits, so that a host that reads denormals as zero gets the same answer. Zero is never
+ * negative. */
 static inline bool setting_is_on(const struct settings *settings, sampling_setting setting)
 {
-    return setting_number(settings, setting) != 0;
+    return settings->values[setting].whole != 0;
 }
 
 static inline bool setting_is_default(const struct settings *settings, sampling_setting setting)

@@ -51,6 +51,7 @@ struct weighable weigher_prepare(const struct weigher *weigher, const struct blo
         rescaling.floor = floor;
         weigher->kernels->rescale(block->logits, block->size, &rescaling, weigher->rescaled);
         weighable.run.logits = weigher->rescaled;
+        weighable.weighing.is_cut = true;
     } else {
         weighable.weighing.floor = floor;
         weighable.weighing.is_cut = floor > weigher->lowest;
@@ -119,7 +120,9 @@ double total_mass(struct survivors *survivors, const struct weigher *weigher)
 double mean_log_ratio(struct survivors *survivors, const struct weigher *weigher)
 {
     double drop = sum_survivors(survivors, weigher, true);
-    double mean = drop / survivors->known_mass / (weigher->extreme ? 1 : survivors->temperature);
+    if (weigher->extreme)
+        return drop / survivors->known_mass;
+    double mean = drop / survivors->known_mass / survivors->temperature;
     /* No more than this comes from tokens below the range, which a sum counts as 2^-100. */
     return mean < -1e-20 ? mean : 0;
 }

@@ -348,11 +348,34 @@ static void a_negative_draft_probability_is_refused_wherever_it_lies(void **stat
     }
 }
 
+/* Prompt lookup drafts so, and accepting the draft makes the history grow. */
+static void a_draft_may_lie_in_the_history(void **state)
+{
+    (void)state;
+    enum {
+        N_VOCAB = 64
+    };
+    int32_t prompt[N_VOCAB];
+    float rows[4][N_VOCAB] = {{0}};
+    for (int32_t id = 0; id < N_VOCAB; id++)
+        prompt[id] = id;
+    for (size_t i = 0; i < COUNT(rows); i++)
+        rows[i][1 + i] = 1;
+    sampling_sampler *sampler = sampler_with(N_VOCAB, SETTINGS({SAMPLING_TEMPERATURE, 0}));
+    assert_ok(sampling_prompt(sampler, prompt, N_VOCAB));
+    sampling_draft draft = draft_of(sampling_history(sampler, NULL, NULL) + 1, 3);
+    struct block block = verify(sampler, rows[0], COUNT(rows), draft);
+    assert_ok(block.status);
+    assert_int_equal(block.n, 4);
+    assert_memory_equal(block.tokens, prompt + 1, 4 * sizeof *prompt);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(penalties_see_the_draft_so_far),
         TEST(nothing_follows_the_finish),
+        TEST(a_draft_may_lie_in_the_history),
         TEST(without_probabilities_it_is_plain_decoding),
         TEST(rejection_sampling_follows_the_target),
         TEST(rejection_sampling_follows_the_target_on_long_rows_and_after_cuts),

@@ -1,4 +1,5 @@
 #include "support/examples.h"
+#include "support/float_modes.h"
 
 /* The history ends in 0 1 2, which was once followed by 3. */
 static struct scenario *a_repeat_of_three(void)
@@ -141,6 +142,19 @@ static void breakers_from_text_have_limits_and_need_a_spelling(void **state)
     }
 }
 
+static void a_denormal_multiplier_is_on_in_every_float_mode(void **state)
+{
+    (void)state;
+    sampling_sampler *sampler =
+        sampler_with(2, SETTINGS({SAMPLING_DRY_MULTIPLIER, 1e-320}, {SAMPLING_TEMPERATURE, 0}));
+    const int32_t zeros[64] = {0};
+    set_flush_to_zero(true);
+    sampling_status status = sampling_prompt(sampler, zeros, COUNT(zeros));
+    set_flush_to_zero(false);
+    assert_ok(status);
+    assert_int_equal(draw_token(sampler, plain_call(FLOATS(1, 0))), 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -152,6 +166,7 @@ int main(void)
         TEST(breakers_come_from_the_text_of_the_vocabulary),
         TEST(an_empty_or_missing_breaker_is_refused),
         TEST(agrees_with_the_reference),
+        TEST(a_denormal_multiplier_is_on_in_every_float_mode),
         TEST(breakers_from_text_have_limits_and_need_a_spelling),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -29,9 +29,18 @@ static void agrees_with_the_reference(void **state)
     check_stage_in_both_forms(SAMPLING_TYPICAL_P, 5000);
 }
 
+static void the_mean_is_found_at_a_huge_temperature(void **state)
+{
+    (void)state;
+    sampling_sampler *sampler =
+        sampler_with(5, SETTINGS({SAMPLING_TEMPERATURE, 1e25}, {SAMPLING_TYPICAL_P, 0.1}));
+    assert_int_equal(draw_token(sampler, plain_call(FLOATS(0, 1, 2, 3, 4))), 2);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        TEST(the_mean_is_found_at_a_huge_temperature),
         TEST(keeps_the_tokens_nearest_the_entropy),
         TEST(ties_go_by_id_or_all_stay),
         TEST(agrees_with_the_reference),
