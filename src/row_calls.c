@@ -1,5 +1,6 @@
 /* The calls that take a row and no sampler. */
 #include "float_mode.h"
+#include "ranked_output.h"
 #include "survivors/softmax.h"
 #include "workspace.h"
 

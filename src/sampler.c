@@ -209,7 +209,7 @@ sampling_finish sampling_finish_reason(const sampling_sampler *sampler, const sa
         reason = milestones->finish;
         length = milestones->finish_position + 1;
     }
-    size_t limit = setting_count(&sampler->settings, SAMPLING_MAX_TOKENS);
+    size_t limit = setting_size(&sampler->settings, SAMPLING_MAX_TOKENS);
     bool is_full = history_n_output(&sampler->history) >= limit;
     return is_full && limit < length ? SAMPLING_FINISH_LENGTH : reason;
 }

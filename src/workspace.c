@@ -4,14 +4,6 @@
 
 #include <stdlib.h>
 
-#define QUOTED(number) #number
-#define VERSION_TEXT(major, minor, patch) QUOTED(major) "." QUOTED(minor) "." QUOTED(patch)
-
-const char *sampling_version(void)
-{
-    return VERSION_TEXT(SAMPLING_VERSION_MAJOR, SAMPLING_VERSION_MINOR, SAMPLING_VERSION_PATCH);
-}
-
 sampling_status sampling_workspace_create(size_t capacity, sampling_workspace **work)
 {
     if (!work)
@@ -81,35 +73,5 @@ sampling_status workspace_check_row(const sampling_workspace *work, const struct
     if (row->ids ? row->n_logits > n_vocab : row->n_logits < n_vocab)
         return REFUSE(error, "the row %s %zu logits, but the vocabulary has %zu tokens",
                       row->ids ? "lists" : "has", row->n_logits, n_vocab);
-    return SAMPLING_OK;
-}
-
-static sampling_status check_ranked_output(const int32_t *ids, const float *values, size_t capacity,
-                                           const size_t *count, struct error *error)
-{
-    if (!count || (capacity && (!ids || !values)))
-        return REFUSE(error, "an output pointer is NULL");
-    return SAMPLING_OK;
-}
-
-sampling_status write_distribution(struct survivors *survivors, int32_t *ids, float *probs,
-                                   size_t capacity, size_t *count, struct error *error)
-{
-    TRY(check_ranked_output(ids, probs, capacity, count, error));
-    *count = survivors_count(survivors, -INFINITY);
-    if (*count > capacity)
-        return FAIL(error, SAMPLING_SHORT_BUFFER, "%zu tokens survive, but the buffers hold %zu",
-                    *count, capacity);
-    survivors_rank(survivors, *count, ids, probs);
-    survivors_to_probabilities(survivors, probs, *count);
-    return SAMPLING_OK;
-}
-
-sampling_status write_first(struct survivors *survivors, size_t k, int32_t *ids, float *logits,
-                            size_t *count, struct error *error)
-{
-    TRY(check_ranked_output(ids, logits, k, count, error));
-    survivors_admit_finite(survivors);
-    *count = survivors_rank(survivors, k, ids, logits);
     return SAMPLING_OK;
 }

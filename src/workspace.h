@@ -15,10 +15,4 @@ struct sampling_workspace {
 INTERNAL sampling_status workspace_check_row(const sampling_workspace *work, const struct row *row,
                                              size_t n_vocab, struct error *error);
 
-/* The two ways in which survivors reach a caller's buffers, in rank order. */
-INTERNAL sampling_status write_distribution(struct survivors *survivors, int32_t *ids, float *probs,
-                                            size_t capacity, size_t *count, struct error *error);
-INTERNAL sampling_status write_first(struct survivors *survivors, size_t k, int32_t *ids,
-                                     float *logits, size_t *count, struct error *error);
-
 #endif

@@ -14,14 +14,14 @@
  * Rules for every call:
  *
  * - A call that fails changes no setting and no history. It leaves a message on its sampler, stop
- *   matcher or request, or, if it takes none of those, on its workspace. A const handle gets no
- *   message, so there the status is all.
+ *   matcher or request, or else on its workspace. A const handle gets none: there the status is
+ * all.
  * - One thread uses a handle at a time. Handles share nothing, and any number of threads may clone
  *   or save one handle that none of them changes.
- * - Input is borrowed for the call alone and never written. An array may be NULL if its length is
- * 0.
+ * - Input is borrowed for the call alone and never written. An empty array may be NULL.
  * - Structs begin with their own size and grow at the end: zero them, then set `size`.
- * - Equal settings, seed, history and logit values give the same bits on every CPU.
+ * - Equal settings and seed, and the same calls on equal logit values, give the same bits on every
+ *   CPU.
  *
  * SPDX-License-Identifier: MIT
  */
@@ -590,7 +590,7 @@ SAMPLING_API const char *sampling_finish_name(sampling_finish finish);
  * for each value. `name` is the value's key, or NULL inside a list.
  *
  * SAMPLING_UNKNOWN_NAME is no failure here. It says that the field is the host's, like "messages":
- * keep it, do not descend into it, and go on. */
+ * keep it, do not descend into it, and go on. After a real failure every call repeats it. */
 typedef struct sampling_request sampling_request;
 
 /* Starts from the settings and locks of `base` and the strings and options of `base_stop`, which

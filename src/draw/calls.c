@@ -1,6 +1,7 @@
 /* The calls that take a sampler and one row. */
 #include "draw/pass.h"
 #include "float_mode.h"
+#include "ranked_output.h"
 
 #define POSITION(step, logprobs)                                                                   \
     (&(struct position){ROW_OF(logits, dtype, n_logits), step, logprobs})
@@ -64,10 +65,11 @@ NOT_INLINED sampling_status score_token(sampling_workspace *work, sampling_sampl
                                         const struct position *position, int32_t token)
 {
     struct pass pass;
-    bool is_raw = position->logprobs && position->logprobs->mode == SAMPLING_LOGPROBS_RAW;
+    const sampling_logprobs *wanted = position->logprobs;
+    bool is_raw = wanted && wanted->size >= sizeof *wanted && wanted->mode == SAMPLING_LOGPROBS_RAW;
     TRY((is_raw ? pass_begin : pass_through_stages)(&pass, work, sampler, position));
     TRY(check_ids(&token, 1, sampler->n_vocab, "score", &sampler->error));
-    if (!position->logprobs)
+    if (!wanted)
         return REFUSE(&sampler->error, "logprobs is NULL");
     pass_report(&pass, token);
     return SAMPLING_OK;

@@ -130,7 +130,7 @@ static size_t depth_of_stages(const struct settings *settings)
             if (setting_number(settings, stage) == 0)
                 return 1;
         } else if (!setting_is_default(settings, stage)) {
-            return stage == SAMPLING_TOP_K ? setting_count(settings, stage) : 0;
+            return stage == SAMPLING_TOP_K ? setting_size(settings, stage) : 0;
         }
     }
     return 0;

@@ -53,8 +53,8 @@ static size_t tokens_since_breaker(const struct list *breakers, const struct his
 void edit_dry(struct view *view, const struct settings *settings, const struct history *history)
 {
     double multiplier = setting_number(settings, SAMPLING_DRY_MULTIPLIER);
-    size_t allowed = setting_count(settings, SAMPLING_DRY_ALLOWED_LENGTH);
-    size_t window = min_size(setting_count(settings, SAMPLING_DRY_PENALTY_LAST_N), history->length);
+    size_t allowed = setting_size(settings, SAMPLING_DRY_ALLOWED_LENGTH);
+    size_t window = min_size(setting_size(settings, SAMPLING_DRY_PENALTY_LAST_N), history->length);
     if (multiplier == 0 || window <= allowed)
         return;
     struct repeats repeats = find_repeats(history, window, allowed);

@@ -8,7 +8,7 @@ static void ban_all(struct view *view, const struct list *tokens)
 void edit_finish_bans(struct view *view, const struct settings *settings,
                       const struct history *history)
 {
-    bool too_short = history_n_output(history) < setting_count(settings, SAMPLING_MIN_TOKENS);
+    bool too_short = history_n_output(history) < setting_size(settings, SAMPLING_MIN_TOKENS);
     if (too_short)
         ban_all(view, setting_list(settings, SAMPLING_STOP_TOKENS));
     if (too_short || (setting_is_on(settings, SAMPLING_IGNORE_EOS) &&

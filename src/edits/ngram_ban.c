@@ -4,7 +4,7 @@
 void edit_ngram_ban(struct view *view, const struct settings *settings,
                     const struct history *history)
 {
-    size_t size = setting_count(settings, SAMPLING_NO_REPEAT_NGRAM_SIZE);
+    size_t size = setting_size(settings, SAMPLING_NO_REPEAT_NGRAM_SIZE);
     if (size == 1) {
         view_ban(view, history->tokens, history->length);
     } else if (size > 1) {

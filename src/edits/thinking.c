@@ -4,7 +4,7 @@ int32_t forced_token(const struct settings *settings, const struct history *hist
 {
     size_t since = history->milestones.thinking_since;
     if (since == NOT_THINKING || history->length - max_size(since, history->n_prompt) <
-                                     setting_count(settings, SAMPLING_THINKING_BUDGET))
+                                     setting_size(settings, SAMPLING_THINKING_BUDGET))
         return -1;
     /* The model, or an earlier step, may have begun the closing sequence already. */
     const struct list *closing = setting_list(settings, SAMPLING_THINKING_END);

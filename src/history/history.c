@@ -46,7 +46,7 @@ static size_t penalty_window(const struct settings *settings)
     bool is_on = setting_number(settings, SAMPLING_REPETITION_PENALTY) != 1 ||
                  setting_is_on(settings, SAMPLING_FREQUENCY_PENALTY) ||
                  setting_is_on(settings, SAMPLING_PRESENCE_PENALTY);
-    return is_on ? setting_count(settings, SAMPLING_PENALTY_LAST_N) : 0;
+    return is_on ? setting_size(settings, SAMPLING_PENALTY_LAST_N) : 0;
 }
 
 /* Enough for every earlier window too, so that a rollback needs no memory. */
@@ -144,8 +144,8 @@ sampling_status history_reserve(struct history *history, const struct settings *
     if (n_tokens > SAMPLING_MAX_HISTORY - history->length)
         return REFUSE(error, "a history may have at most %d tokens", SAMPLING_MAX_HISTORY);
     size_t length = history->length + n_tokens;
-    bool learns = for_output && (setting_is_on(settings, SAMPLING_MIROSTAT) ||
-                                 setting_number(settings, SAMPLING_ADAPTIVE_TARGET) >= 0);
+    bool learns =
+        for_output && (setting_is_on(settings, SAMPLING_MIROSTAT) || adaptive_p_is_on(settings));
     size_t n_records = history->n_records + (learns ? n_tokens : 0);
     if (!reserve_tokens(history, length) ||
         !ARRAY_RESERVE(history->records, history->records_capacity, n_records) ||

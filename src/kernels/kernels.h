@@ -24,7 +24,7 @@ enum {
 };
 
 /* Consecutive whole blocks of a row. */
-struct blocks {
+struct stretch {
     const void *logits;
     sampling_dtype dtype;
     size_t count;
@@ -90,7 +90,7 @@ struct kernels {
     sampling_isa isa;
 
     /* Writes the 16 lane maxima and the maximum of each block. True if it met a NaN. */
-    bool (*scan)(const struct blocks *blocks, float *lane_maxima, float *block_maxima);
+    bool (*scan)(const struct stretch *stretch, float *lane_maxima, float *block_maxima);
 
     /* Widens n logits, putting -inf where `allowed` (which may be NULL) has no bit. */
     void (*widen)(const void *logits, sampling_dtype dtype, size_t n, const uint32_t *allowed,

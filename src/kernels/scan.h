@@ -110,9 +110,9 @@ ALWAYS_INLINE vec scan_halves(const void *logits, sampling_dtype dtype, struct p
     return maxima;
 }
 
-ALWAYS_INLINE bool scan_as(sampling_dtype dtype, const struct blocks *blocks, struct maxima out)
+ALWAYS_INLINE bool scan_as(sampling_dtype dtype, const struct stretch *stretch, struct maxima out)
 {
-    const struct blocks given = *blocks;
+    const struct stretch given = *stretch;
     struct probe probe = {{vec_splat(0), vec_splat(0), vec_splat(0), vec_splat(0)}};
     bool is_plain = dtype == SAMPLING_F32 && !given.readable;
     size_t block = is_plain ? scan_in_two_streams(given.logits, given.count, &probe, out) : 0;
@@ -137,9 +137,9 @@ ALWAYS_INLINE bool scan_as(sampling_dtype dtype, const struct blocks *blocks, st
         vec_add(vec_add(probe.sums[0], probe.sums[1]), vec_add(probe.sums[2], probe.sums[3]))));
 }
 
-static bool scan(const struct blocks *blocks, float *lane_maxima, float *block_maxima)
+static bool scan(const struct stretch *stretch, float *lane_maxima, float *block_maxima)
 {
-    return FOR_DTYPE(blocks->dtype, scan_as, blocks, (struct maxima){lane_maxima, block_maxima});
+    return FOR_DTYPE(stretch->dtype, scan_as, stretch, (struct maxima){lane_maxima, block_maxima});
 }
 
 ALWAYS_INLINE void widen_as(sampling_dtype dtype, const void *logits, size_t n,

@@ -42,7 +42,7 @@ static void place_stage(struct settings *settings, bool *placed, int32_t stage)
 
 void settings_follow_dialect(struct settings *settings)
 {
-    size_t dialect = setting_count(settings, SAMPLING_DIALECT);
+    size_t dialect = setting_size(settings, SAMPLING_DIALECT);
     for (size_t i = 0; i < COUNT_OF(conventions); i++)
         if (!settings->given[conventions[i].setting])
             settings->values[conventions[i].setting].number = conventions[i].values[dialect];

@@ -91,7 +91,7 @@ static inline bool setting_is_default(const struct settings *settings, sampling_
 }
 
 /* For counts and windows, in which -1 is no limit. */
-static inline size_t setting_count(const struct settings *settings, sampling_setting setting)
+static inline size_t setting_size(const struct settings *settings, sampling_setting setting)
 {
     double number = setting_number(settings, setting);
     return number < 0 ? SIZE_MAX : (size_t)(int32_t)number;
@@ -108,6 +108,11 @@ static inline bool mirostat_is_alone(const struct settings *settings)
 {
     return setting_is_on(settings, SAMPLING_MIROSTAT) &&
            setting_is_on(settings, SAMPLING_MIROSTAT_ALONE);
+}
+
+static inline bool adaptive_p_is_on(const struct settings *settings)
+{
+    return setting_number(settings, SAMPLING_ADAPTIVE_TARGET) >= 0 && !mirostat_is_alone(settings);
 }
 
 #endif

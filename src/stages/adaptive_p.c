@@ -16,9 +16,9 @@ static void favour_near(float *values, size_t n, float target)
 /* Aims as far to one side of the target as the tokens drawn have lately been to the other. */
 void apply_adaptive_p(struct survivors *survivors, struct stage_context *context)
 {
-    double target = setting_number(context->settings, SAMPLING_ADAPTIVE_TARGET);
-    if (target < 0)
+    if (!adaptive_p_is_on(context->settings))
         return;
+    double target = setting_number(context->settings, SAMPLING_ADAPTIVE_TARGET);
     context->original_logprobs = survivors_logprob_rescaling(survivors);
     context->reweighted = true;
     survivors_reweight(survivors, favour_near,

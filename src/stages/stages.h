@@ -36,14 +36,9 @@ INTERNAL double mirostat_learn(const struct settings *settings, double feedback,
 INTERNAL double adaptive_p_learn(const struct settings *settings, double feedback,
                                  double original_probability);
 
-static inline bool adaptive_p_is_on(const struct settings *settings)
-{
-    return setting_number(settings, SAMPLING_ADAPTIVE_TARGET) >= 0 && !mirostat_is_alone(settings);
-}
-
 static inline size_t min_keep_of(const struct stage_context *context)
 {
-    return setting_count(context->settings, SAMPLING_MIN_KEEP);
+    return setting_size(context->settings, SAMPLING_MIN_KEEP);
 }
 
 #endif

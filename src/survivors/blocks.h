@@ -61,6 +61,9 @@ INTERNAL size_t collect_block(const struct survivors *survivors, const struct bl
 INTERNAL size_t collect_survivors(const struct survivors *survivors, float lowest, size_t enough,
                                   size_t limit);
 
+/* The same without positions, which is quicker when there are many. */
+INTERNAL size_t collect_logits(const struct survivors *survivors, float lowest);
+
 /* The ties that come before a token in its own block of a description. */
 INTERNAL size_t count_earlier_ties(const struct block *block, int32_t token);
 
@@ -69,11 +72,10 @@ INTERNAL float find_top_logit(const struct view *view);
 /* The survivors as they were when the pending nucleus was asked for. */
 INTERNAL struct survivors nucleus_source(const struct survivors *survivors);
 
-/* The same without positions, which is quicker when there are many. */
-INTERNAL size_t collect_logits(const struct survivors *survivors, float lowest);
-
 /* Where the first k by rank end, with ties counted by position. */
 INTERNAL struct cut cut_at_rank(const struct survivors *survivors, size_t k);
+
+/* The last tie is an id here, in either form. */
 INTERNAL void keep_through(struct survivors *survivors, struct cut cut);
 INTERNAL void set_list_length(struct survivors *survivors, size_t count);
 

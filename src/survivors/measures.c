@@ -53,19 +53,21 @@ static struct spread spread_about(const struct survivors *survivors, double unit
     const struct kernels *kernels = kernels_of(survivors);
     struct moments totals = {0};
     struct block block = {0};
-    if (unit == 1 && !first_block_only) {
-        for (struct run run; next_run(survivors, LOWEST_LOGIT, &block, &run);)
-            kernels->add_moments(&run, block.floor, center, &totals);
-    }
-    while (!(first_block_only && totals.count) && next_block(survivors, LOWEST_LOGIT, &block)) {
+    struct run run;
+    bool in_runs = unit == 1 && !first_block_only;
+    while (in_runs ? next_run(survivors, LOWEST_LOGIT, &block, &run)
+                   : next_block(survivors, LOWEST_LOGIT, &block)) {
         if (unit != 1) {
             struct rescaling rescaling = {survivors->top_logit, unit, 0, block.floor};
             kernels->rescale(block.logits, block.size, &rescaling, scratch_of(survivors)->rescaled);
             block.logits = scratch_of(survivors)->rescaled;
             block.floor = LOWEST_LOGIT;
         }
-        struct run run = run_of(&block);
+        if (!in_runs)
+            run = run_of(&block);
         kernels->add_moments(&run, block.floor, center, &totals);
+        if (first_block_only && totals.count)
+            break;
     }
     double offset = totals.sum / (double)totals.count;
     return (struct spread){center + offset,

@@ -51,8 +51,8 @@ static size_t lanes_likely_filled(size_t k, size_t n_lanes)
 
 static size_t collect_first(const struct survivors *survivors, size_t k)
 {
-    size_t n_lanes = survivors->view->n_vocab / BLOCK * LANES;
-    size_t likely = k < n_lanes * LIKELY_DEPTH ? lanes_likely_filled(k, n_lanes) : k;
+    size_t n_full_lanes = survivors->view->n_vocab / BLOCK * LANES;
+    size_t likely = k < n_full_lanes * LIKELY_DEPTH ? lanes_likely_filled(k, n_full_lanes) : k;
     if (likely < k) {
         size_t n = collect_survivors(survivors, bound_first(survivors, likely), k, SIZE_MAX);
         if (n >= k)
@@ -159,7 +159,6 @@ static void list_if_few(struct survivors *survivors)
     set_list_length(survivors, n);
 }
 
-/* Here the cut's last tie is an id in either form. */
 void keep_through(struct survivors *survivors, struct cut cut)
 {
     struct tokens list = list_of(survivors);

@@ -3,7 +3,8 @@
  *
  * While they are many they are a description, a cut through the view's rank order. Once few they
  * are a sorted list. Only this folder knows which, and the choice depends on nothing but the
- * survivors, so a row draws the same token however it was masked, edited or stored.
+ * survivors and the operations so far, so a row draws the same token however it was masked, edited
+ * or stored.
  */
 #ifndef SAMPLING_SURVIVORS_H
 #define SAMPLING_SURVIVORS_H

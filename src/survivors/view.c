@@ -174,17 +174,17 @@ const float *view_assemble_block(struct view *view, size_t block, float lowest)
 static void scan_one_block(struct view *view, size_t block)
 {
     view->has_last_block &= block != view->n_vocab / BLOCK;
-    struct blocks blocks = {
+    struct stretch one = {
         .logits = view_block(view, block, -INFINITY), .dtype = SAMPLING_F32, .count = 1};
-    view->may_hold_nan |= view->kernels->scan(&blocks, view->scratch->lane_maxima + block * LANES,
+    view->may_hold_nan |= view->kernels->scan(&one, view->scratch->lane_maxima + block * LANES,
                                               view->scratch->block_maxima + block);
 }
 
 void view_scan(struct view *view)
 {
     struct scratch *scratch = view->scratch;
-    struct blocks whole = {view->logits, view->dtype, view->n_vocab / BLOCK, view->allowed,
-                           view->n_replaced > 0};
+    struct stretch whole = {view->logits, view->dtype, view->n_vocab / BLOCK, view->allowed,
+                            view->n_replaced > 0};
     view->n_plain = !view->allowed && is_aligned_float32(view) ? whole.count : 0;
     view->may_hold_nan |= view->kernels->scan(&whole, scratch->lane_maxima, scratch->block_maxima);
     if (whole.count < view->n_blocks)

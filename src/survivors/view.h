@@ -35,7 +35,7 @@ struct view {
     size_t n_plain;      /* leading blocks that can be read in place, known from the scan on */
     bool has_last_block; /* scratch->last_block is up to date */
     size_t n_replaced;
-    bool altered; /* since the scan, by a stage */
+    bool altered; /* it no longer shows every edited logit as it was */
     bool may_hold_nan;
 
     /* If not 0, only so many tokens from the top will be looked at. Logits below `right_from` may
