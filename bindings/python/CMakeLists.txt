@@ -2,15 +2,6 @@
 cmake_minimum_required(VERSION 3.21)
 project(sampling_python LANGUAGES C)
 
-find_path(SLEEF_INCLUDE_DIR sleef.h)
-find_library(SLEEF_LIBRARY sleef)
-find_path(XXHASH_INCLUDE_DIR xxhash.h)
-if(NOT SLEEF_INCLUDE_DIR OR NOT SLEEF_LIBRARY OR NOT XXHASH_INCLUDE_DIR)
-  message(FATAL_ERROR "libsampling needs SLEEF and xxHash with their headers. On Debian or Ubuntu:\n"
-    "  sudo apt-get install libsleef-dev libxxhash-dev\n"
-    "If they are installed elsewhere, name that prefix in the variable CMAKE_PREFIX_PATH.")
-endif()
-
 find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
 add_subdirectory(../.. library EXCLUDE_FROM_ALL)
 

@@ -41,6 +41,7 @@ gcc_build() {
 
 try_benchmark() {
     "$builds/gcc/bench/sampling_bench" --data=tests/data --case=0 --seconds=0.001
+    "$builds/gcc/bench/sampling_sweep" --data=tests/data --part=chores --passes=1 --effort=0.05 --who=c
 }
 
 # The build that scripts/test makes.
