@@ -119,6 +119,24 @@ static void the_whole_vocabulary_can_be_ranked(void **state)
     }
 }
 
+static void many_named_ties_rank_by_id(void **state)
+{
+    (void)state;
+    const size_t n = 5000;
+    int32_t *ids = NEW(int32_t, n), *ranks = NEW(int32_t, n);
+    for (size_t id = 0; id < n; id++)
+        ids[id] = (int32_t)id;
+    sampling_logprobs report = {.size = sizeof report,
+                                .named_ids = ids,
+                                .named_logprobs = NEW(float, n),
+                                .named_ranks = ranks,
+                                .n_named = n};
+    assert_ok(sampling_score(shared_workspace(), sampler_with(n, NO_SETTINGS), constant_row(n, 1),
+                             SAMPLING_F32, n, NULL, &report, 0));
+    for (size_t id = 0; id < n; id++)
+        assert_int_equal(ranks[id], id + 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -130,6 +148,7 @@ int main(void)
         TEST(padding_takes_no_part),
         TEST(named_ranks_are_optional),
         TEST(the_whole_vocabulary_can_be_ranked),
+        TEST(many_named_ties_rank_by_id),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -90,6 +90,27 @@ static void agrees_with_the_reference(void **state)
     check_edit(add_penalties);
 }
 
+/* Before a top-k, tokens far down go unpenalised, and later bans may bring them up. */
+static void reach_the_tokens_that_bans_uncover(void **state)
+{
+    (void)state;
+    int32_t ids[300];
+    float *row = constant_row(3000, -100);
+    for (int32_t id = 0; id < (int32_t)COUNT(ids); id++) {
+        ids[id] = id;
+        row[id] = -0.25f * (float)id;
+    }
+    for (size_t n_banned = 1; n_banned < 30; n_banned++) {
+        struct scenario *s =
+            scenario_of(row, 3000,
+                        SETTINGS({SAMPLING_TOP_K, 5}, {SAMPLING_PRESENCE_PENALTY, 0.125},
+                                 {SAMPLING_MIN_TOKENS, 1000}));
+        recipe_add_output(&s->recipe, ids, COUNT(ids));
+        recipe_set_tokens(&s->recipe, SAMPLING_END_TOKENS, ids, n_banned);
+        check_example(s);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -102,6 +123,7 @@ int main(void)
         TEST(llama_cpp_counts_the_last_64_tokens_prompt_included),
         TEST(counts_do_not_wrap),
         TEST(agrees_with_the_reference),
+        TEST(reach_the_tokens_that_bans_uncover),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

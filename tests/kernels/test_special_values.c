@@ -138,6 +138,20 @@ static void the_best_token_is_found_at_every_index(void **state)
     }
 }
 
+/* Softmax scales its weights by the first block, until their sum might overflow. */
+static void the_top_may_lie_any_way_above_the_first_block(void **state)
+{
+    (void)state;
+    const size_t n = 2048;
+    float *probs = NEW(float, n);
+    for (int gap = 40; gap <= 100; gap++) {
+        float *row = constant_row(n, (float)gap);
+        memset(row, 0, n / 2 * sizeof *row);
+        assert_ok(sampling_softmax(shared_workspace(), row, SAMPLING_F32, n, 1, probs, n));
+        assert_close(probs[n - 1] * (double)n / 2, 1, 1e-5);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -147,6 +161,7 @@ int main(void)
         TEST(infinities_share_all_the_probability),
         TEST(every_16_bit_pattern_is_read_exactly),
         TEST(the_best_token_is_found_at_every_index),
+        TEST(the_top_may_lie_any_way_above_the_first_block),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

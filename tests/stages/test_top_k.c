@@ -76,6 +76,17 @@ static void finds_k_tokens_in_fewer_lanes(void **state)
         }
 }
 
+static void is_right_around_the_sizes_where_the_method_changes(void **state)
+{
+    (void)state;
+    static const int sizes[] = {64, 96, 256, 1024, 2048, 2112};
+    struct rng rng = {1};
+    const float *row = make_row(&rng, SHAPE_NORMAL, SAMPLING_F32, 3000);
+    for (size_t i = 0; i < COUNT(sizes); i++)
+        for (int k = sizes[i] - 1; k <= sizes[i] + 1; k++)
+            check_example(scenario_of(row, 3000, SETTINGS({SAMPLING_TOP_K, k})));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -86,6 +97,7 @@ int main(void)
         TEST(ignores_min_keep),
         TEST(a_long_run_of_ties_is_cut_by_id),
         TEST(agrees_with_the_reference),
+        TEST(is_right_around_the_sizes_where_the_method_changes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

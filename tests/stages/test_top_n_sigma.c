@@ -36,6 +36,18 @@ static void agrees_with_the_reference(void **state)
     check_stage_in_both_forms(SAMPLING_TOP_N_SIGMA, 5000);
 }
 
+/* The first block suggests the centre for float32 sums, and here it misleads. */
+static void is_accurate_after_a_lone_outlier(void **state)
+{
+    (void)state;
+    const size_t n = 100000;
+    float *row = constant_row(n, -INFINITY);
+    for (size_t id = 1024; id < n; id++)
+        row[id] = -(float)id / 5000;
+    row[0] = -3000;
+    check_example(scenario_of(row, n, SETTINGS({SAMPLING_TOP_N_SIGMA, 1})));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -43,6 +55,7 @@ int main(void)
         TEST(a_large_offset_does_not_swamp_the_deviation),
         TEST(equal_logits_all_stay),
         TEST(agrees_with_the_reference),
+        TEST(is_accurate_after_a_lone_outlier),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

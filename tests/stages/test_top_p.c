@@ -55,6 +55,33 @@ static void agrees_with_the_reference(void **state)
     check_stage_in_both_forms(SAMPLING_TOP_P, 5000);
 }
 
+/* On a long row a draw does not make the cut, but tests its token against bounds. A last
+ * block that holds 0.002 of the mass keeps those loose. */
+static double share_of_the_second(const float probs[3], double p, int min_keep)
+{
+    const size_t n = 3000, n_draws = 1000;
+    float *row = constant_row(n, -40);
+    for (size_t id = 2048; id < n; id++)
+        row[id] = logf(0.002f / (float)(n - 2048));
+    for (size_t i = 0; i < 3; i++)
+        row[1000 * i] = logf(probs[i]);
+    sampling_sampler *sampler =
+        sampler_with(n, SETTINGS({SAMPLING_TOP_P, p}, {SAMPLING_MIN_KEEP, min_keep}));
+    size_t count = 0;
+    for (size_t i = 0; i < n_draws; i++)
+        count += next_token(sampler, plain_call(row, n)) == 1000;
+    return (double)count / (double)n_draws;
+}
+
+static void the_last_token_of_the_nucleus_gets_its_share(void **state)
+{
+    (void)state;
+    assert_close(share_of_the_second((const float[]){0.6f, 0.3f, 0.098f}, 0.6001, 0), 1 / 3.0,
+                 0.05);
+    assert_close(share_of_the_second((const float[]){0.6f, 0.3f, 0.098f}, 0.5999, 0), 0, 0);
+    assert_close(share_of_the_second((const float[]){0.6f, 0.199f, 0.199f}, 0.1, 2), 0.25, 0.05);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -65,6 +92,7 @@ int main(void)
         TEST(respects_min_keep),
         TEST(p_just_below_one_keeps_a_whole_flat_row),
         TEST(agrees_with_the_reference),
+        TEST(the_last_token_of_the_nucleus_gets_its_share),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

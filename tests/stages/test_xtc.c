@@ -73,6 +73,29 @@ static void agrees_with_the_reference(void **state)
     check_stage_in_both_forms(SAMPLING_XTC_PROBABILITY, 5000);
 }
 
+static void spares_exempt_tokens_at_the_edges_of_words_and_blocks(void **state)
+{
+    (void)state;
+    static const int32_t edges[] = {0, 31, 32, 1023, 1024, 4095};
+    float *row = constant_row(4096, 0);
+    for (size_t i = 0; i < COUNT(edges); i++)
+        row[edges[i]] = 20;
+    row[500] = 19.9f;
+    for (size_t i = 0; i < COUNT(edges); i++) {
+        struct scenario *s = scenario_of(row, 4096, SETTINGS({SAMPLING_XTC_PROBABILITY, 1}));
+        recipe_set_tokens(&s->recipe, SAMPLING_XTC_EXEMPT_TOKENS, &edges[i], 1);
+        assert_int_equal(check_example(s).final.tokens[0].id, edges[i]);
+    }
+}
+
+static void a_threshold_of_one_half_still_parts_two_equals(void **state)
+{
+    (void)state;
+    assert_survivors(scenario_of(FLOATS(3, 3), SETTINGS({SAMPLING_XTC_PROBABILITY, 1},
+                                                        {SAMPLING_XTC_THRESHOLD, 0.5})),
+                     1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -81,6 +104,8 @@ int main(void)
         TEST(does_nothing_if_fewer_than_min_keep_would_stay),
         TEST(the_coin_is_fair_repeatable_and_independent_of_the_draw),
         TEST(agrees_with_the_reference),
+        TEST(spares_exempt_tokens_at_the_edges_of_words_and_blocks),
+        TEST(a_threshold_of_one_half_still_parts_two_equals),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
