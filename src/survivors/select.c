@@ -58,6 +58,16 @@ struct crossing select_crossing(const struct kernels *kernels, const float *keys
         pivot = pivot > low ? pivot : low;
 
         size_t padded = round_up(n, LANES);
+        if (!weights && keys != spare && 4 * target < (double)n) {
+            /* The pivot is most likely low enough, and the keys stay intact if it is not. */
+            size_t n_reaching = kernels->filter(keys, NULL, padded, pivot, high, spare, NULL);
+            if ((double)n_reaching >= target) {
+                n = n_reaching;
+                pad_to_group(spare, n);
+                keys = spare;
+                continue;
+            }
+        }
         struct tally tally = kernels->tally(keys, weights, padded, pivot);
         if (tally.above >= target) {
             low = float_above(pivot);
