@@ -9,12 +9,21 @@ import argparse
 import sys
 from pathlib import Path
 
-import libsampling as ls
 import numpy as np
+
+import libsampling as ls
 
 DOCS = Path(__file__).resolve().parent.parent / "docs"
 TABLE_HEADING = "## All settings\n"
-LOGITS = dict(mat=6.0, floor=4.4, couch=4.0, sofa=3.6, bed=2.8, roof=1.9, zebra=-2.0)
+LOGITS = {
+    "mat": 6.0,
+    "floor": 4.4,
+    "couch": 4.0,
+    "sofa": 3.6,
+    "bed": 2.8,
+    "roof": 1.9,
+    "zebra": -2.0,
+}
 LISTS = {
     "uint64": "64-bit number",
     "stages": "list of stages",

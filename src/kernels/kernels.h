@@ -246,7 +246,7 @@ ALWAYS_INLINE float center_logit(float logit, const struct centering *centering)
     float drop =
         logit == centering->top ? 0 : logit * centering->unit - centering->top * centering->unit;
     float distance = drop - centering->offset;
-    return distance < -FLT_MAX ? -FLT_MAX : distance;
+    return distance > -FLT_MAX ? distance : -FLT_MAX;
 }
 
 /* Of a block, by its bitmap. */
