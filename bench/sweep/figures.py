@@ -48,7 +48,9 @@ def kernel_sets(table: Table) -> list[str]:
 
 def peer_of(result: Result) -> tuple[str, float] | None:
     peer = result.peer
-    return peer and (PEER_NAMES.get(peer.who, peer.who), peer.median_us / result.read_us)
+    if peer is None:
+        return None
+    return (PEER_NAMES.get(peer.who, peer.who), peer.median_us / result.read_us)
 
 
 def print_table(table: Table) -> None:
@@ -87,11 +89,11 @@ def plot(table: Table, path: str) -> None:
     for height, by_isa in enumerate(table.values()):
         ours = by_isa[isas[0]]
         if peer := peer_of(ours):
-            name, reads = peer
-            axes.plot([ours.reads, reads], [height] * 2, color="#c8c8c8", linewidth=1, zorder=0)
-            axes.scatter(reads, height, 30, "#d1600a", marker="s", label=label)
-            text = f"{name}, {reads / ours.reads:,.1f}\N{MULTIPLICATION SIGN}"
-            axes.annotate(text, (reads, height), (9, -3), textcoords="offset points", fontsize=8)
+            name, theirs = peer
+            axes.plot([ours.reads, theirs], [height] * 2, color="#c8c8c8", linewidth=1, zorder=0)
+            axes.scatter(theirs, height, 30, "#d1600a", marker="s", label=label)
+            text = f"{name}, {theirs / ours.reads:,.1f}\N{MULTIPLICATION SIGN}"
+            axes.annotate(text, (theirs, height), (9, -3), textcoords="offset points", fontsize=8)
             label = ""
     axes.set(xscale="log", xlabel="median time of a call, in reads of a row of 151,936 logits")
     axes.set_xlim(0.9, axes.get_xlim()[1] * 5)

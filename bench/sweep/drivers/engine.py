@@ -25,7 +25,7 @@ def array(name: str, dtype: DTypeLike = np.int32) -> NDArray[Any]:
     size = ctypes.c_size_t()
     address = library.sweep_array(name.encode(), ctypes.byref(size))
     memory = (ctypes.c_char * size.value).from_address(address) if size.value else b""
-    return np.frombuffer(memory, dtype)
+    return np.frombuffer(memoryview(memory), np.dtype(dtype))
 
 
 def words(name: str) -> list[str]:

@@ -14,7 +14,7 @@ import libsampling as ls
 def wanted_logprobs() -> ls.LogprobsOptions | None:
     if not number("has_logprobs"):
         return None
-    mode = ("raw", "tempered", "final")[int(number("logprobs_mode"))]
+    mode: Any = ("raw", "tempered", "final")[int(number("logprobs_mode"))]
     return ls.LogprobsOptions(int(number("n_top")), mode, array("named"), bool(number("entropy")))
 
 
@@ -27,6 +27,10 @@ def take_turn(work: str, sampler: ls.Sampler) -> None:
     values = np.empty(sampler.n_vocab, np.float32)
     ids = array("ids") if len(array("ids")) else None
     bias = dict(zip(array("bias_ids").tolist(), array("biases", np.float32).tolist(), strict=True))
+
+    def prompt_afresh() -> None:
+        sampler.reset()
+        sampler.prompt(history)
 
     def prepare() -> Call:
         logits, mask = row(), array("mask") if number("has_mask") else None
@@ -41,7 +45,7 @@ def take_turn(work: str, sampler: ls.Sampler) -> None:
             return partial(sampler.verify, rows, draft, given, **steps)
         calls: dict[str, Call] = {
             "draw": partial(sampler.next, logits, **step, logprobs=logprobs),
-            "score": partial(sampler.score, logits, 0, **step, logprobs=logprobs),
+            "score": partial(sampler.score, logits, 0, **step, logprobs=logprobs or 0),
             "distribution": partial(sampler.distribution, logits, **step),
             "candidates": partial(sampler.candidates, logits, k, **step),
             "argmax": partial(ls.argmax, logits),
@@ -50,7 +54,7 @@ def take_turn(work: str, sampler: ls.Sampler) -> None:
             "log-sum-exp": partial(ls.log_sum_exp, logits, temperature),
             "top-k": partial(ls.top_k, logits, k),
             "top-p": partial(ls.top_p, logits, p, temperature),
-            "prompt": lambda: (sampler.reset(), sampler.prompt(history)),
+            "prompt": prompt_afresh,
             "accept": lambda: list(map(sampler.accept, accepted)),
             "rollback": partial(sampler.rollback, few),
             "clone": sampler.clone,

@@ -60,7 +60,9 @@ class Task:
 
 
 def on_row(run: Callable[[Any], Any] | None, wrap: Callable[[Floats], Any]) -> Prepare | None:
-    return run and (lambda: functools.partial(run, wrap(array("row", np.float32))))
+    if run is None:
+        return None
+    return lambda: functools.partial(run, wrap(array("row", np.float32)))
 
 
 def draw(logits: Floats, task: Task, is_sorted: bool) -> int:
@@ -92,7 +94,7 @@ def numpy_peer(task: Task) -> Prepare | None:
     def log_sum(row: Floats, temperature: float = task.temperature) -> Any:
         return np.log(np.exp(shifted(row, temperature), out=out).sum())
 
-    def softmax(row: Floats) -> Floats:
+    def softmax(row: Floats) -> Any:
         np.exp(shifted(row, task.temperature), out=out)
         return np.multiply(out, 1 / out.sum(), out=out)
 
@@ -106,7 +108,7 @@ def numpy_peer(task: Task) -> Prepare | None:
             np.subtract(top[: task.n_top], log_sum(row, 1))
         return draw(top[: task.k] if task.k else row, task, task.k > 0)
 
-    calls = {
+    calls: dict[str, Callable[[Any], Any]] = {
         "argmax": np.ndarray.argmax,
         "softmax": softmax,
         "log-softmax": lambda row: np.subtract(

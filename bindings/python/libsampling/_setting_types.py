@@ -1,7 +1,7 @@
 """The settings as type checkers see them. A test holds both classes to the library's table."""
 
 from collections.abc import Iterable, Mapping
-from typing import Protocol, TypeAlias, TypedDict, TypeVar
+from typing import TYPE_CHECKING, Protocol, TypeAlias, TypedDict, TypeVar
 
 from ._arrays import Bias, Tokens
 
@@ -105,7 +105,9 @@ class Settings(TypedDict, total=False):
 
 
 class SettingAttributes:
-    __slots__ = ()
+    # These become properties at run time. mypy would refuse to assign to them beside empty slots.
+    if not TYPE_CHECKING:
+        __slots__ = ()
 
     temperature: float
     temp: float
