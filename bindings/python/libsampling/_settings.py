@@ -62,6 +62,15 @@ BY_NAME: dict[str, SettingInfo] = {
 }
 
 
+def _hint(name: str) -> str:
+    if name in ("stop", "stop_sequences", "stop_strings"):
+        return "; give stop strings to a StopMatcher, or in a request or generation config"
+    if name == "do_sample":
+        return "; temperature=0 is greedy"
+    close = difflib.get_close_matches(name, BY_NAME, 1)
+    return f"; did you mean {close[0]}?" if close else ""
+
+
 def find(name: object) -> SettingInfo:
     if not isinstance(name, str):
         raise refusal("a setting's name", "a str", name)
@@ -70,9 +79,8 @@ def find(name: object) -> SettingInfo:
     number = _core.find_setting(as_name(name))
     if number is not None:
         return SETTINGS[number]
-    close = difflib.get_close_matches(name[:100], BY_NAME, 1)
-    hint = f"; did you mean {close[0]}?" if close else ""
-    raise with_status(SamplingError(f"{name[:100]!r} is not a setting{hint}"), Status.UNKNOWN_NAME)
+    message = f"{name[:100]!r} is not a setting{_hint(name[:100])}"
+    raise with_status(SamplingError(message), Status.UNKNOWN_NAME)
 
 
 def _is_one_token(value: Any) -> bool:

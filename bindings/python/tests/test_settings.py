@@ -93,6 +93,8 @@ def test_copied_enums_match_the_header():
         ({"order": ["seed"]}, "seed is not a stage"),
         ({"logit_bias": [1, 2]}, "logit_bias"),
         ({"temprature": 1}, "did you mean temperature"),
+        ({"stop": ["\n"]}, "StopMatcher"),
+        ({"do_sample": False}, "temperature=0 is greedy"),
         ({"temperature\0x": 1}, "not a setting"),
         ({"temp": 0.5, "temperature": 0.6}, "the same setting"),
         ({"top_k": 2, "top_p": 2}, "top_p"),
