@@ -13,7 +13,7 @@ import libsampling as ls
 
 
 def make_request(model: LanguageModel, body: dict[str, object]) -> ls.Request:
-    return ls.Template(model.n_vocab, model.network.generation_config.to_diff_dict()).apply(body)
+    return ls.Template(model.n_vocab, model.network.generation_config).apply(body)
 
 
 def stream(model: LanguageModel, question: str, request: ls.Request) -> Iterator[str]:

@@ -4,7 +4,7 @@ import json
 import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 
@@ -18,6 +18,15 @@ from ._values import UINT64_MAX, as_integer, as_list, as_name, as_real, refusal
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
+
+
+class GenerationConfig(Protocol):
+    """transformers' class of that name."""
+
+    def to_diff_dict(self) -> dict[str, Any]: ...
+
+
+Config: TypeAlias = Mapping[str, Any] | str | os.PathLike[str] | GenerationConfig
 
 
 class Request(NamedTuple):
@@ -100,8 +109,9 @@ def _read_config(path: Path) -> Any:
 class Template:
     """A model's defaults and the host's locks, from which each request starts.
 
-    `generation_config` is the model's generation_config.json: its path, its folder or its
-    content. The keyword arguments are set after it, and then the settings in `lock` are locked.
+    `generation_config` is the model's generation_config.json: its path, its folder, its content or
+    transformers' `model.generation_config`. The keyword arguments are set after it, and then the
+    settings in `lock` are locked.
     """
 
     sampler: Sampler
@@ -113,7 +123,7 @@ class Template:
     def __init__(
         self,
         n_vocab: int,
-        generation_config: Mapping[str, Any] | str | os.PathLike[str] | None = None,
+        generation_config: Config | None = None,
         *,
         lock: str | Iterable[str] = (),
         **settings: "Unpack[Settings]",
@@ -121,6 +131,8 @@ class Template:
         config: Any = {} if generation_config is None else generation_config
         if isinstance(config, (str, os.PathLike)):
             config = _read_config(Path(config))
+        elif hasattr(config, "to_diff_dict"):
+            config = config.to_diff_dict()
         defaults = _apply(Sampler(n_vocab), StopMatcher(), config, "a generation config")
         if defaults.logprobs is not None:
             raise SamplingError("only a request can ask for logprobs, not a generation config")

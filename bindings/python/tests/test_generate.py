@@ -205,6 +205,13 @@ def test_every_setting_is_a_keyword(llama):
     assert ls.generate(llama, PROMPTS, do_sample=True, **settings).shape == (3, 7)
 
 
+def test_a_template_reads_transformers_config():
+    config = transformers.GenerationConfig(do_sample=True, top_k=20, **SPECIAL)
+    template = ls.Template(N_VOCAB, config)
+    assert (template.sampler.top_k, template.sampler.end_tokens) == (20, (END,))
+    assert template.rest["pad_token_id"] == PAD
+
+
 def test_end_and_stop_tokens(llama):
     forced = {"logit_bias": {END: 100}}
     assert new_tokens(llama, **forced) == [[END]] * 3
