@@ -167,8 +167,8 @@ sampling_status sampling_rollback(sampling_sampler *sampler, size_t n_tokens)
         return SAMPLING_INVALID_ARGUMENT;
     size_t length = sampler->history.length;
     if (n_tokens > length)
-        return REFUSE(&sampler->error, "cannot roll back %zu tokens: the history has %zu", n_tokens,
-                      length);
+        return REFUSE(&sampler->error, "cannot roll back by %zu: the history's length is %zu",
+                      n_tokens, length);
     history_truncate(&sampler->history, &sampler->settings, length - n_tokens);
     sampler->note = n_tokens ? NO_NOTE : sampler->note;
     return SAMPLING_OK;

@@ -14,8 +14,7 @@
  * Rules for every call:
  *
  * - A call that fails changes no setting and no history. It leaves a message on its sampler, stop
- *   matcher or request, or else on its workspace. A const handle gets none: there the status is
- * all.
+ *   matcher or request, or else on its workspace. A const handle gets none.
  * - One thread uses a handle at a time. Handles share nothing, and any number of threads may clone
  *   or save one handle that none of them changes.
  * - Input is borrowed for the call alone and never written. An empty array may be NULL.

@@ -34,6 +34,7 @@ make_git_url() {
 # extract_programs LANGUAGE MAIN: puts each fenced block of README.md and docs/ that has a line
 # beginning with MAIN into $scratch/programs, named after its page and line.
 extract_programs() {
+    rm -rf "$scratch/programs"
     mkdir "$scratch/programs"
     find "$root/docs" "$root" -maxdepth 1 \( -name README.md -o -path "$root/docs/*.md" \) \
         -exec awk -v fence="\`\`\`$1" -v main="$2" -v folder="$scratch/programs" '

@@ -2,6 +2,7 @@
 #include "float_mode.h"
 #include "sampler.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -88,6 +89,13 @@ NOT_INLINED sampling_status set_number(sampling_sampler *sampler, sampling_setti
     TRY(check_kind(sampler, setting, SAMPLING_KIND_REAL, SAMPLING_KIND_CHOICE));
     const struct setting_row *row = setting_row(setting);
     bool is_real = row->kind == SAMPLING_KIND_REAL;
+    /* A host that holds settings as float32 has rounded a limit such as 0.99. */
+    if (is_real && isfinite(value) &&
+        (value == (float)row->maximum || value == (float)row->minimum))
+        value = fmin(fmax(value, row->minimum), row->maximum);
+    if (row->maximum == DBL_MAX && !(value >= row->minimum && isfinite(value)))
+        return REFUSE(&sampler->error, "%s must be a number from %g up, and finite, not %.15g",
+                      row->name, row->minimum, value);
     if (!(value >= row->minimum && value <= row->maximum && (is_real || value == (int32_t)value)))
         return REFUSE(&sampler->error, "%s must be a %s from %.10g to %.10g, not %.15g", row->name,
                       is_real ? "number" : "whole number", row->minimum, row->maximum, value);

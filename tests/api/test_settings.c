@@ -325,9 +325,19 @@ static void a_locked_list_must_match_in_ids_lengths_and_biases(void **state)
                   SAMPLING_LOCKED);
 }
 
+static void a_limit_rounded_to_float32_is_that_limit(void **state)
+{
+    (void)state;
+    sampling_sampler *sampler = sampler_with(2, SETTINGS({SAMPLING_ADAPTIVE_DECAY, 0.99F}));
+    double decay;
+    assert_ok(sampling_get(sampler, SAMPLING_ADAPTIVE_DECAY, &decay));
+    assert_close(decay, 0.99, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        TEST(a_limit_rounded_to_float32_is_that_limit),
         TEST(every_name_and_alias_finds_its_setting),
         TEST(names_are_found_as_people_write_them),
         TEST(the_stages_are_marked),

@@ -1,0 +1,56 @@
+/* Runs one of the docs' fragments of C, named by FRAGMENT, among the variables that it assumes. */
+#include <sampling/sampling.h>
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#ifdef WITH_LLAMA
+#include <sampling/llama.h>
+
+extern const struct llama_vocab *vocab;
+extern struct llama_context *ctx;
+extern struct llama_sampler *chain;
+extern const llama_token *prompt;
+extern size_t n_prompt;
+#endif
+
+enum {
+    n_vocab = 3,
+    n_rows = 2,
+    n_drafted = 1,
+    piece_size = 6
+};
+
+const float logits[n_rows * n_vocab] = {0, 9, 0, 0, 0, 9};
+const int32_t drafted[n_drafted] = {1};
+const char piece[] = "ok\nQ: ";
+const sampling_step steps[n_rows];
+sampling_workspace *work;
+sampling_sampler *sampler, *base, *moved, *samplers[n_rows];
+sampling_stop *base_stop;
+sampling_status statuses[n_rows];
+int32_t tokens[n_rows];
+size_t n_tokens;
+
+static void run_fragment(void)
+{
+#ifdef FRAGMENT
+#include FRAGMENT
+#endif
+}
+
+int main(void)
+{
+    if (sampling_workspace_create(n_vocab, &work) || sampling_sampler_create(n_vocab, &sampler) ||
+        sampling_sampler_create(n_vocab, &base))
+        return 1;
+    samplers[0] = sampler;
+    samplers[1] = base;
+    run_fragment();
+
+    /* A call that fails leaves a message on one of these. */
+    const char *messages[] = {sampling_workspace_error(work), sampling_sampler_error(sampler),
+                              sampling_sampler_error(base)};
+    printf("ran %s%s%s\n", messages[0], messages[1], messages[2]);
+    return *messages[0] || *messages[1] || *messages[2];
+}
