@@ -317,7 +317,9 @@ bool npy_parse(const void *bytes, size_t size, npy_matrix *matrix)
     if (!matrix->values)
         return refuse(matrix, "out of memory for %zu logits", header.n_values);
     matrix->n_columns = header.shape[header.n_axes - 1];
-    matrix->n_rows = header.n_values / matrix->n_columns;
+    matrix->n_rows = 1;
+    for (size_t axis = 0; axis + 1 < header.n_axes; axis++)
+        matrix->n_rows *= header.shape[axis];
     if (read_values((const unsigned char *)bytes + header.data_offset, &header, matrix))
         return true;
     npy_free(matrix);
