@@ -37,14 +37,21 @@ void edit_sequences(struct view *view, const struct settings *settings,
                     const struct history *history, const struct list *sequences)
 {
     size_t start = setting_is_on(settings, SAMPLING_SEQUENCES_MATCH_PROMPT) ? 0 : history->n_prompt;
-    for (size_t i = 0; i < sequences->n_entries; i++) {
-        const int32_t *ids = sequences->ids + sequences->starts[i];
-        size_t last = sequences->lengths[i] - 1;
-        if (!history_has_sequence(history, start, history->length, ids, last))
-            continue;
+    int32_t matched[GROUP];
+    float biases[GROUP];
+    for (size_t next = 0; next < sequences->n_entries;) {
+        size_t n = 0;
+        for (; n < GROUP && next < sequences->n_entries; next++) {
+            const int32_t *ids = sequences->ids + sequences->starts[next];
+            size_t last = sequences->lengths[next] - 1;
+            if (history_has_sequence(history, start, history->length, ids, last)) {
+                biases[n] = sequences->biases ? sequences->biases[next] : 0;
+                matched[n++] = ids[last];
+            }
+        }
         if (sequences->biases)
-            edit_distinct_biases(view, &ids[last], &sequences->biases[i], 1);
+            edit_biases(view, matched, biases, n);
         else
-            view_ban(view, &ids[last], 1);
+            view_ban(view, matched, n);
     }
 }

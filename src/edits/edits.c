@@ -16,8 +16,13 @@ void edit_view(struct view *view, const struct settings *settings, const struct 
         view_force(view, forced);
         return;
     }
+
+    /* A ban beats any other edit, and costs least while there are none to undo. */
     restrict_to_list(view, setting_list(settings, SAMPLING_ALLOWED_TOKENS));
     restrict_to_list(view, setting_list(settings, SAMPLING_BANNED_TOKENS));
+    edit_ngram_ban(view, settings, history);
+    edit_sequences(view, settings, history, setting_list(settings, SAMPLING_BANNED_SEQUENCES));
+    edit_finish_bans(view, settings, history);
 
     const struct list *bias = setting_list(settings, SAMPLING_LOGIT_BIAS);
     edit_distinct_biases(view, bias->ids, bias->biases, bias->n_ids);
@@ -27,7 +32,4 @@ void edit_view(struct view *view, const struct settings *settings, const struct 
         edit_penalties(view, settings, &history->counts);
         edit_dry(view, settings, history);
     }
-    edit_ngram_ban(view, settings, history);
-    edit_sequences(view, settings, history, setting_list(settings, SAMPLING_BANNED_SEQUENCES));
-    edit_finish_bans(view, settings, history);
 }

@@ -183,9 +183,8 @@ void view_ban(struct view *view, const int32_t *ids, size_t n)
     uint32_t *allowed = n ? view_own_allowed(view) : NULL;
     for (size_t i = 0; i < n; i++) {
         size_t id = (uint32_t)ids[i];
-        if (bitmap_has(allowed, id))
-            bitmap_take(allowed, id);
-        else if (view->n_replaced)
+        bool was_allowed = bitmap_take(allowed, id);
+        if (view->n_replaced && !was_allowed)
             replace_again(view, id, -INFINITY);
     }
 }

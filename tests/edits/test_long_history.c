@@ -16,9 +16,12 @@ static struct scenario *scenario_with_long_history(struct rng *rng)
     recipe_set(&s->recipe, SAMPLING_REPETITION_PENALTY, rng_uniform(rng, 0.7, 1.5));
     recipe_set(&s->recipe, SAMPLING_PRESENCE_PENALTY, rng_uniform(rng, -3, 3));
     recipe_set(&s->recipe, SAMPLING_TOP_K, (double)(1 + rng_below(rng, 40)));
-    /* This bans the whole history, and with it every token that the level was taken from. */
-    if (rng_one_in(rng, 4))
-        recipe_set(&s->recipe, SAMPLING_NO_REPEAT_NGRAM_SIZE, 1);
+    /* This lowers the whole history afterwards, and so every token that the level was taken from.
+     */
+    if (rng_one_in(rng, 4)) {
+        recipe_set(&s->recipe, SAMPLING_DRY_MULTIPLIER, 64);
+        recipe_set(&s->recipe, SAMPLING_DRY_ALLOWED_LENGTH, 0);
+    }
     return s;
 }
 

@@ -111,6 +111,8 @@ static void apply_dry(const struct recipe *recipe, float *row)
 
     size_t limit = longest_repeat_allowed(recipe, first);
     size_t *longest = NEW(size_t, recipe->n_vocab);
+    bool *follows =
+        NEW(bool, recipe->n_vocab); /* some token, and so extends a repeat of 0 or more */
     const int32_t *history = recipe->history;
     for (size_t next = first + 1; next < n; next++) {
         size_t length = 0;
@@ -118,17 +120,18 @@ static void apply_dry(const struct recipe *recipe, float *row)
                history[next - 1 - length] == history[n - 1 - length])
             length++;
         longest[history[next]] = MAX(longest[history[next]], length);
+        follows[history[next]] = true;
     }
 
     const struct list *breakers = LIST(DRY_BREAKERS);
     const int32_t *ids = breakers->ids;
     for (size_t i = 0; i < breakers->n_entries; ids += breakers->lengths[i++])
         if (breakers->lengths[i] == 1)
-            longest[*ids] = 0;
+            follows[*ids] = false;
 
     double max_exponent = base > 1.000001 ? trunc(88.7228391 / log(base)) : INFINITY;
     for (size_t id = 0; id < recipe->n_vocab; id++)
-        if (longest[id] > 0 && (double)longest[id] >= allowed) {
+        if (follows[id] && (double)longest[id] >= allowed) {
             double exponent = fmin((double)longest[id] - allowed, max_exponent);
             update(&row[id], row[id] - (float)(multiplier * pow(base, exponent)));
         }

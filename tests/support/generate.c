@@ -252,7 +252,7 @@ void add_dry(struct rng *rng, struct scenario *scenario)
     if (rng_one_in(rng, 2))
         recipe_set(recipe, SAMPLING_DRY_BASE, PICK(1, 1.125, 2, 8));
     if (rng_one_in(rng, 2))
-        recipe_set(recipe, SAMPLING_DRY_ALLOWED_LENGTH, PICK(1, 1, 3, 5));
+        recipe_set(recipe, SAMPLING_DRY_ALLOWED_LENGTH, PICK(0, 1, 3, 5));
     if (rng_one_in(rng, 3))
         recipe_set(recipe, SAMPLING_DRY_PENALTY_LAST_N, random_window(rng, recipe));
     for (size_t n = rng_below(rng, 3); n > 0; n--)
