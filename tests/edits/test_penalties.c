@@ -90,8 +90,8 @@ static void agrees_with_the_reference(void **state)
     check_edit(add_penalties);
 }
 
-/* Before a top-k, tokens far down go unpenalised, and later bans may bring them up. */
-static void reach_the_tokens_that_bans_uncover(void **state)
+/* Before a top-k, tokens far down go unpenalised, and DRY may then bring them up. */
+static void reach_the_tokens_that_dry_uncovers(void **state)
 {
     (void)state;
     int32_t ids[300];
@@ -100,15 +100,30 @@ static void reach_the_tokens_that_bans_uncover(void **state)
         ids[id] = id;
         row[id] = -0.25f * (float)id;
     }
-    for (size_t n_banned = 1; n_banned < 30; n_banned++) {
-        struct scenario *s =
-            scenario_of(row, 3000,
-                        SETTINGS({SAMPLING_TOP_K, 5}, {SAMPLING_PRESENCE_PENALTY, 0.125},
-                                 {SAMPLING_MIN_TOKENS, 1000}));
+    for (size_t n_repeated = 1; n_repeated < 30; n_repeated++) {
+        struct scenario *s = scenario_of(
+            row, 3000,
+            SETTINGS({SAMPLING_TOP_K, 5}, {SAMPLING_PRESENCE_PENALTY, 0.125},
+                     {SAMPLING_DRY_MULTIPLIER, 1000}, {SAMPLING_DRY_ALLOWED_LENGTH, 1}));
         recipe_add_output(&s->recipe, ids, COUNT(ids));
-        recipe_set_tokens(&s->recipe, SAMPLING_END_TOKENS, ids, n_banned);
+        for (size_t i = 0; i < n_repeated; i++)
+            recipe_add_output(&s->recipe, IDS(ids[i], 299));
         check_example(s);
     }
+}
+
+static void sink_a_token_that_a_bias_had_lifted(void **state)
+{
+    (void)state;
+    struct scenario *s =
+        scenario_of(constant_row(3000, -100), 3000,
+                    SETTINGS({SAMPLING_TOP_K, 5}, {SAMPLING_FREQUENCY_PENALTY, 1}));
+    for (int32_t id = 0; id < 300; id++) {
+        s->logits[id] = -0.25f * (float)id;
+        recipe_add_output(&s->recipe, IDS(id, 250));
+    }
+    recipe_add_bias(&s->recipe, 250, 100);
+    assert_survivors(s, 0, 1, 2, 3, 4);
 }
 
 int main(void)
@@ -123,7 +138,8 @@ int main(void)
         TEST(llama_cpp_counts_the_last_64_tokens_prompt_included),
         TEST(counts_do_not_wrap),
         TEST(agrees_with_the_reference),
-        TEST(reach_the_tokens_that_bans_uncover),
+        TEST(reach_the_tokens_that_dry_uncovers),
+        TEST(sink_a_token_that_a_bias_had_lifted),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
