@@ -35,7 +35,9 @@ def targets(results: list[Result]) -> Table:
     table: Table = {number: {} for number in TITLES}
     for result in sorted(results, key=lambda r: r.median_us):
         found = re.fullmatch(r"(\d\d)-[^/]*/[^/]*/(\w+)/f32/warm/aligned", result.line)
-        if found and result.part == "targets" and result.who == "c":
+        # Only llama.cpp runs line 2 in its own order, and it is not that line's fastest peer.
+        is_shown = result.part == "targets" and "llama-order" not in result.line
+        if found and is_shown and result.who == "c":
             table[found[1]][found[2]] = result
     if not all(table.values()):
         raise SystemExit("the CSV lacks a target: run the sweep with --part=targets")
@@ -67,8 +69,8 @@ def print_table(table: Table) -> None:
         peer = peer_of(first)
         cells += [f"{peer[0]} {peer[1]:,.1f}", f"{peer[1] / first.reads:.1f}"] if peer else ["", ""]
         print("|", " | ".join(cells), "|")
-    print("\nIn reads; bold is over the target. The slowest cases of lines 2, 11 and 16:\n")
-    for number in ("02", "11", "16"):
+    print("\nIn reads; bold is over the target. The slowest cases of lines 11 and 16:\n")
+    for number in ("11", "16"):
         for isa in isas:
             print(f"- `{table[number][isa].line.removesuffix('/f32/warm/aligned')}`")
 
