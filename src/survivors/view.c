@@ -44,8 +44,13 @@ static sampling_status scatter_list(struct view *view, struct row row, struct er
     memset(listed, 0xFF, full_words * sizeof *listed);
     memset(listed + full_words, 0, (view_words(view) - full_words) * sizeof *listed);
 
+    size_t n_listed = row.n_logits;
     for (size_t i = full_words * 32; i < row.n_logits; i++) {
         int32_t id = listed_id(&row, i);
+        if (id == PADDING_ID) {
+            n_listed--;
+            continue;
+        }
         if (id < 0 || (size_t)id >= view->n_vocab)
             return REFUSE(error, "the row lists the id %d, which is not from 0 to %zu", (int)id,
                           view->n_vocab - 1);
@@ -56,7 +61,7 @@ static sampling_status scatter_list(struct view *view, struct row row, struct er
     }
     view->logits = dense;
     view->dtype = SAMPLING_F32;
-    view->allowed = row.n_logits < view->n_vocab ? listed : NULL;
+    view->allowed = n_listed < view->n_vocab ? listed : NULL;
     return SAMPLING_OK;
 }
 

@@ -8,6 +8,9 @@
 #include "error.h"
 #include "survivors/scratch.h"
 
+/* Stands for no token, in a list that is filled up to the length of others. */
+#define PADDING_ID (-1)
+
 /* A row as the caller gave it. With `ids` it is a list, and both strides are set. */
 struct row {
     const void *logits;

@@ -166,7 +166,7 @@ static void a_bad_row_or_temperature_is_refused(void **state)
 static void a_bad_step_is_refused(void **state)
 {
     (void)state;
-    const int32_t too_low[] = {0, 1, 2, -1}, too_high[] = {0, 1, 2, N}, twice[] = {0, 1, 2, 1};
+    const int32_t too_low[] = {0, 1, 2, -2}, too_high[] = {0, 1, 2, N}, twice[] = {0, 1, 2, 1};
     const int32_t in_order[] = {0, 1, 2, 3};
     const float not_a_number[] = {NAN};
 #define STEP(...) (*a.step = (sampling_step){.size = sizeof *a.step, __VA_ARGS__})
