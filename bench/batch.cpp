@@ -92,9 +92,15 @@ Timings measure(benchmark::State &state, const BatchCase &timed, const Condition
                  }));
         time(timings.ours, rows, [&](size_t thread) {
             size_t first = thread * share;
-            check(sampling_next_batch(workspaces[thread].get(), &samplers[first], rows.row(first),
-                                      rows.dtype, rows.n_vocab, share, rows.stride, nullptr, 0,
-                                      nullptr, 0, &tokens[first], &statuses[first]));
+            sampling_rows part = {};
+            part.size = sizeof part;
+            part.logits = rows.row(first);
+            part.dtype = rows.dtype;
+            part.n_logits = rows.n_vocab;
+            part.n_rows = share;
+            part.row_stride = rows.stride;
+            check(sampling_next_batch(workspaces[thread].get(), &samplers[first], &part,
+                                      &tokens[first], &statuses[first]));
         });
     }
     return timings;

@@ -198,8 +198,16 @@ sampling_status Ours::call(const void *row, const Mask &mask, size_t &n_tokens)
                                 nullptr,         probs.size() / Inputs::n_draft};
         sampling_step steps[Inputs::n_draft + 1];
         std::fill(std::begin(steps), std::end(steps), step);
-        return sampling_verify(work, s, row, dtype, n, std::size(steps), 0, steps, sizeof step,
-                               nullptr, 0, &draft, ids, std::size(steps), &n_tokens);
+        sampling_rows rows = {};
+        rows.size = sizeof rows;
+        rows.logits = row;
+        rows.dtype = dtype;
+        rows.repeat_row = 1;
+        rows.n_logits = n;
+        rows.n_rows = std::size(steps);
+        rows.steps = steps;
+        rows.step_stride = sizeof step;
+        return sampling_verify(work, s, &rows, &draft, ids, std::size(steps), &n_tokens);
     }
     case Work::argmax:
         return sampling_argmax(work, row, dtype, n, &token);

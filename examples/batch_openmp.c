@@ -58,10 +58,15 @@ static double generate(int n_threads, float (*logits)[N_VOCAB], int32_t tokens[N
         check(sampling_workspace_create(N_VOCAB, &work));
         for (size_t step = 0; step < N_STEPS; step++) {
 #pragma omp for schedule(dynamic)
-            for (size_t row = 0; row < N_ROWS; row += ROWS_PER_TASK)
-                sampling_next_batch(work, samplers + row, logits[row], SAMPLING_F32, N_VOCAB,
-                                    ROWS_PER_TASK, sizeof *logits, NULL, 0, NULL, 0,
-                                    tokens[step] + row, statuses[step] + row);
+            for (size_t row = 0; row < N_ROWS; row += ROWS_PER_TASK) {
+                sampling_rows rows = {.size = sizeof rows,
+                                      .logits = logits[row],
+                                      .dtype = SAMPLING_F32,
+                                      .n_logits = N_VOCAB,
+                                      .n_rows = ROWS_PER_TASK};
+                sampling_next_batch(work, samplers + row, &rows, tokens[step] + row,
+                                    statuses[step] + row);
+            }
         }
         sampling_workspace_destroy(work);
     }

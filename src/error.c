@@ -5,6 +5,8 @@
 
 void error_write(struct error *error, const char *format, ...)
 {
+    if (!error)
+        return;
     va_list arguments;
     va_start(arguments, format);
     (void)vsnprintf(error->text, sizeof error->text, format, arguments);
@@ -30,7 +32,7 @@ const char *sampling_status_text(sampling_status status)
     case SAMPLING_SHORT_BUFFER:
         return "an output buffer is too short";
     case SAMPLING_UNKNOWN_NAME:
-        return "no setting has that name";
+        return "no setting or field has that name or number";
     case SAMPLING_LOCKED:
         return "the setting is locked at another value";
     case SAMPLING_BAD_VOCAB_SIZE:
@@ -41,6 +43,10 @@ const char *sampling_status_text(sampling_status status)
         return "the saved state comes from a later release of libsampling";
     case SAMPLING_NO_ENTROPY:
         return "the operating system gave no random seed";
+    case SAMPLING_WRONG_KIND:
+        return "the setting holds another kind of value";
+    case SAMPLING_BAD_STRUCT:
+        return "a struct's size is not set, or it uses a field from a later release";
     }
     return "unknown status";
 }

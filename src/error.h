@@ -8,6 +8,7 @@ struct error {
     char text[256];
 };
 
+/* `error` is NULL in a call that has no handle, or a const one. */
 INTERNAL void error_write(struct error *error, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* Each records a message and has the status as its value. */

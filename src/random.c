@@ -21,6 +21,14 @@ double random_uniform(struct random *random)
     return (double)(int64_t)(XXH3_64bits(key, sizeof key) >> 11) * 0x1p-53;
 }
 
+uint64_t random_branch(uint64_t stream, uint64_t branch)
+{
+    unsigned char key[16];
+    store_little_endian(key, stream, 8);
+    store_little_endian(key + 8, branch, 8);
+    return XXH3_64bits(key, sizeof key);
+}
+
 sampling_status random_fresh_seed(uint64_t *seed)
 {
 #ifdef _WIN32

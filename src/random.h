@@ -24,6 +24,9 @@ struct random {
 /* From 0 up to but not including 1, in 53 bits. */
 INTERNAL double random_uniform(struct random *random);
 
+/* The stream of a fork. */
+INTERNAL uint64_t random_branch(uint64_t stream, uint64_t branch);
+
 INTERNAL sampling_status random_fresh_seed(uint64_t *seed);
 
 /* The index at which the running sum of weights[i * stride] passes `uniform` of their total. Its

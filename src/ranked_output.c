@@ -29,3 +29,11 @@ sampling_status write_first(struct survivors *survivors, size_t k, int32_t *ids,
     *count = survivors_rank(survivors, k, ids, logits);
     return SAMPLING_OK;
 }
+
+sampling_status write_none(size_t k, const int32_t *ids, const float *logits, size_t *count,
+                           struct error *error)
+{
+    TRY(check_ranked_output(ids, logits, k, count, error));
+    *count = 0;
+    return SAMPLING_OK;
+}

@@ -10,4 +10,8 @@ INTERNAL sampling_status write_distribution(struct survivors *survivors, int32_t
 INTERNAL sampling_status write_first(struct survivors *survivors, size_t k, int32_t *ids,
                                      float *logits, size_t *count, struct error *error);
 
+/* What write_first does if there are no survivors to open. */
+INTERNAL sampling_status write_none(size_t k, const int32_t *ids, const float *logits,
+                                    size_t *count, struct error *error);
+
 #endif

@@ -89,10 +89,11 @@ sampling_status sampling_sampler_clone(const sampling_sampler *sampler, sampling
     return sampler_keep_if_made(clone, copied ? SAMPLING_OK : SAMPLING_OUT_OF_MEMORY);
 }
 
-sampling_status sampling_sampler_fork(const sampling_sampler *sampler, uint64_t stream,
+sampling_status sampling_sampler_fork(const sampling_sampler *sampler, uint64_t branch,
                                       sampling_sampler **fork)
 {
     TRY(sampling_sampler_clone(sampler, fork));
+    uint64_t stream = random_branch(sampling_get_stream(sampler), branch);
     return sampler_keep_if_made(fork, sampling_set_stream(*fork, stream));
 }
 

@@ -92,13 +92,11 @@ class Chore : public Contestant
         for (const auto &[name, value] : inputs.timed.settings)
             check(sampling_request_set_number(request, name.c_str(), value));
         check(sampling_request_set_text(request, "stop", "\nQ:", 3));
-        sampling_sampler *made;
-        sampling_stop *made_stop;
-        int32_t n_top;
-        sampling_logprobs_mode mode;
-        check(sampling_request_finish(request, &made, &made_stop, &n_top, &mode));
-        sampling_stop_destroy(made_stop);
-        sampling_sampler_destroy(made);
+        sampling_request_result result = {};
+        result.size = sizeof result;
+        check(sampling_request_finish(request, &result));
+        sampling_stop_destroy(result.stop);
+        sampling_sampler_destroy(result.sampler);
         sampling_request_destroy(request);
     }
 

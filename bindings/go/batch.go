@@ -20,7 +20,7 @@ type Rows struct {
 // A matrix holds rows, steps and logprobs as C takes them. It is reused from call to call.
 type matrix struct {
 	first    Row
-	stride   C.size_t
+	repeats  C.int32_t
 	steps    []C.sampling_step
 	logprobs []C.sampling_logprobs
 	samplers []*C.sampling_sampler
@@ -54,17 +54,13 @@ func (m *matrix) setRows(rows Rows) error {
 	if err := notNegative("the number of rows", rows.Count); err != nil {
 		return err
 	}
-	m.first, m.stride = rows.Logits, 0
+	m.first, m.repeats = rows.Logits, C.int32_t(oneIf(rows.Shared))
 	if rows.Shared {
 		return nil
 	}
 	m.first.length /= max(rows.Count, 1)
 	if m.first.length*rows.Count != rows.Logits.length {
 		return invalid("%d logits do not make %d whole rows", rows.Logits.length, rows.Count)
-	}
-	m.stride = 2 * C.size_t(m.first.length)
-	if m.first.dtype == C.SAMPLING_F32 {
-		m.stride *= 2
 	}
 	return nil
 }
@@ -204,7 +200,7 @@ func NextBatch(samplers []*Sampler, rows Rows, logprobs []*Logprobs, tokens []in
 		return invalid("the rows are empty")
 	}
 	status := C.go_next_batch(w.raw, firstOrNil(w.samplers), w.first.logits, w.first.dtype,
-		C.size_t(w.first.length), C.size_t(rows.Count), w.stride, firstOrNil(w.steps),
+		C.size_t(w.first.length), C.size_t(rows.Count), w.repeats, firstOrNil(w.steps),
 		firstOrNil(w.logprobs), cInts(tokens), firstOrNil(w.statuses))
 	if status == C.SAMPLING_OK {
 		return nil
@@ -263,7 +259,7 @@ func (s *Sampler) Verify(dst []int32, rows Rows, draft Draft, logprobs []*Logpro
 		w.tokens = resized(w.tokens, len(draft.Tokens)+1)
 		var count C.size_t
 		err = s.check(C.go_verify(w.raw, s.raw(), w.first.logits, w.first.dtype, C.size_t(w.first.length),
-			C.size_t(rows.Count), w.stride, firstOrNil(w.steps), firstOrNil(w.logprobs),
+			C.size_t(rows.Count), w.repeats, firstOrNil(w.steps), firstOrNil(w.logprobs),
 			cInts(draft.Tokens), cLen(draft.Tokens), cFloats(draft.Probs), cInts(draft.ProbIDs),
 			C.size_t(nProbs), cInts(w.tokens), &count))
 		dst = append(dst, w.tokens[:count]...)

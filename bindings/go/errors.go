@@ -25,6 +25,8 @@ const (
 	ErrDamagedState    Status = C.SAMPLING_DAMAGED_STATE // saved bytes are truncated or altered
 	ErrNewerState      Status = C.SAMPLING_NEWER_STATE   // saved bytes come from a later release
 	ErrNoEntropy       Status = C.SAMPLING_NO_ENTROPY    // the operating system gave no random seed
+	ErrWrongKind       Status = C.SAMPLING_WRONG_KIND    // the setting holds another kind of value
+	ErrBadStruct       Status = C.SAMPLING_BAD_STRUCT    // the C library is too old for an input
 )
 
 var (

@@ -88,16 +88,13 @@ func (t *Template) Apply(body []byte) (*Request, error) {
 		return nil, err
 	}
 
-	var sampler *C.sampling_sampler
-	var stop *C.sampling_stop
-	var nTop C.int32_t
-	var mode C.sampling_logprobs_mode
-	if err := w.check(C.sampling_request_finish(w.raw, &sampler, &stop, &nTop, &mode)); err != nil {
+	result := C.sampling_request_result{size: C.sizeof_sampling_request_result}
+	if err := w.check(C.sampling_request_finish(w.raw, &result)); err != nil {
 		return nil, err
 	}
-	request := &Request{Sampler: ownSampler(sampler), Stop: ownStopMatcher(stop), HostFields: hostFields}
-	if nTop >= 0 {
-		request.Logprobs = &Logprobs{Mode: LogprobsMode(mode), NTop: int(nTop)}
+	request := &Request{Sampler: ownSampler(result.sampler), Stop: ownStopMatcher(result.stop), HostFields: hostFields}
+	if result.n_top_logprobs >= 0 {
+		request.Logprobs = &Logprobs{Mode: LogprobsMode(result.logprobs_mode), NTop: int(result.n_top_logprobs)}
 	}
 	return request, nil
 }

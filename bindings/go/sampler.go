@@ -94,11 +94,12 @@ func (s *Sampler) Clone() (*Sampler, error) {
 	})
 }
 
-// Fork returns a clone on another stream of random numbers, for n > 1.
-func (s *Sampler) Fork(stream uint64) (*Sampler, error) {
+// Fork returns a clone with random numbers of its own, for n > 1 or a tree search. It is independent
+// of its parent, of other branches and of their forks.
+func (s *Sampler) Fork(branch uint64) (*Sampler, error) {
 	return read(s.handle(), func() (*Sampler, error) {
 		var fork *C.sampling_sampler
-		return madeSampler(C.sampling_sampler_fork(s.raw(), C.uint64_t(stream), &fork), &fork)
+		return madeSampler(C.sampling_sampler_fork(s.raw(), C.uint64_t(branch), &fork), &fork)
 	})
 }
 

@@ -23,10 +23,12 @@
     (&(sampling_step){sizeof(sampling_step), mask, n_mask_words, ids, stride, stride, bias_ids,    \
                       biases, n_biases, retry})
 
-#define MATRIX_PARAMETERS                                                                          \
-    ROW_PARAMETERS, size_t n_rows, size_t row_stride, const sampling_step *steps,                  \
+#define ROWS_PARAMETERS                                                                            \
+    ROW_PARAMETERS, size_t n_rows, int32_t repeat_row, const sampling_step *steps,                 \
         sampling_logprobs *logprobs
-#define MATRIX ROW, n_rows, row_stride, steps, sizeof *steps, logprobs, sizeof *logprobs
+#define ROWS                                                                                       \
+    (&(sampling_rows){sizeof(sampling_rows), logits, dtype, repeat_row, n_logits, n_rows, 0,       \
+                      steps, sizeof *steps, logprobs, sizeof *logprobs})
 
 enum {
     GO_NEXT,
@@ -93,19 +95,19 @@ static inline sampling_status go_inspect(int call, HANDLE_PARAMETERS, ROW_PARAME
 }
 
 static inline sampling_status go_next_batch(sampling_workspace *work,
-                                            sampling_sampler *const *samplers, MATRIX_PARAMETERS,
+                                            sampling_sampler *const *samplers, ROWS_PARAMETERS,
                                             int32_t *tokens, sampling_status *statuses)
 {
-    return sampling_next_batch(work, samplers, MATRIX, tokens, statuses);
+    return sampling_next_batch(work, samplers, ROWS, tokens, statuses);
 }
 
 static inline sampling_status go_verify(sampling_workspace *work, sampling_sampler *sampler,
-                                        MATRIX_PARAMETERS, const int32_t *drafted, size_t n_drafted,
+                                        ROWS_PARAMETERS, const int32_t *drafted, size_t n_drafted,
                                         const float *probs, const int32_t *prob_ids, size_t n_probs,
                                         int32_t *tokens, size_t *n_tokens)
 {
     sampling_draft draft = {sizeof draft, drafted, n_drafted, probs, prob_ids, n_probs};
-    return sampling_verify(work, sampler, MATRIX, &draft, tokens, n_drafted + 1, n_tokens);
+    return sampling_verify(work, sampler, ROWS, &draft, tokens, n_drafted + 1, n_tokens);
 }
 
 static inline sampling_status go_argmax(sampling_workspace *work, ROW_PARAMETERS, int32_t *token)
@@ -175,7 +177,7 @@ typedef struct {
 } go_stop_fields;
 
 /* Crossing from Go once costs less than once for each field. */
-static inline go_stop_fields go_stop_state(sampling_stop *stop)
+static inline go_stop_fields go_stop_state(const sampling_stop *stop)
 {
     go_stop_fields fields = {0};
     for (int field = 0; field <= SAMPLING_STOP_RELEASED_TOKENS; field++)

@@ -14,9 +14,9 @@
  * Rules for every call:
  *
  * - A call that fails changes no setting and no history. It leaves a message on its sampler, stop
- *   matcher or request, or else on its workspace. A const handle gets none.
- * - One thread uses a handle at a time. Handles share nothing, and any number of threads may clone
- *   or save one handle that none of them changes.
+ *   matcher or request, or else on its workspace. A const handle gets none: its status says all.
+ * - One thread uses a handle at a time, but any number may share one that they all pass as const.
+ *   Handles share nothing.
  * - Input is borrowed for the call alone and never written. An empty array may be NULL.
  * - Structs begin with their own size and grow at the end: zero them, then set `size`.
  * - Equal settings and seed, and the same calls on equal logit values, give the same bits on every
@@ -64,12 +64,14 @@ typedef enum sampling_status {
     SAMPLING_OUT_OF_MEMORY = 4,
     SAMPLING_UNSUPPORTED_ISA = 5, /* an unknown kernel set, or one that this machine lacks */
     SAMPLING_SHORT_BUFFER = 6,
-    SAMPLING_UNKNOWN_NAME = 7,
+    SAMPLING_UNKNOWN_NAME = 7,   /* no setting or field has that name or number */
     SAMPLING_LOCKED = 8,         /* the host has locked the setting at another value */
     SAMPLING_BAD_VOCAB_SIZE = 9, /* not from 1 to SAMPLING_MAX_VOCAB */
     SAMPLING_DAMAGED_STATE = 10, /* saved bytes are truncated, altered or of another kind */
     SAMPLING_NEWER_STATE = 11,   /* saved bytes come from a later release */
-    SAMPLING_NO_ENTROPY = 12     /* the operating system gave no random seed */
+    SAMPLING_NO_ENTROPY = 12,    /* the operating system gave no random seed */
+    SAMPLING_WRONG_KIND = 13,    /* the setting takes another call; see sampling_kind */
+    SAMPLING_BAD_STRUCT = 14     /* its size is not set, or it uses a field from a later release */
 } sampling_status;
 
 /* The version of the loaded library, such as "1.0.0". */
@@ -156,10 +158,14 @@ SAMPLING_API void sampling_sampler_destroy(sampling_sampler *sampler);
 SAMPLING_API const char *sampling_sampler_error(const sampling_sampler *sampler);
 SAMPLING_API size_t sampling_sampler_n_vocab(const sampling_sampler *sampler);
 
-/* A clone continues exactly like its original. A fork is a clone on another stream, for n > 1. */
+/* A clone continues exactly like its original. */
 SAMPLING_API sampling_status sampling_sampler_clone(const sampling_sampler *sampler,
                                                     sampling_sampler **clone);
-SAMPLING_API sampling_status sampling_sampler_fork(const sampling_sampler *sampler, uint64_t stream,
+
+/* A clone with random numbers of its own, for n > 1 or a tree search. Its stream is a hash of the
+ * parent's stream and `branch`, so it is independent of its parent, of other branches and of their
+ * forks. Equal parents and branches give equal forks. A locked stream gives SAMPLING_LOCKED. */
+SAMPLING_API sampling_status sampling_sampler_fork(const sampling_sampler *sampler, uint64_t branch,
                                                    sampling_sampler **fork);
 
 /* Settings, locks, seed and history as portable bytes. *size is always set: pass a capacity of 0 to
@@ -278,7 +284,7 @@ SAMPLING_API sampling_status sampling_setting_find(const char *name, sampling_se
 
 SAMPLING_API sampling_status sampling_set(sampling_sampler *sampler, sampling_setting setting,
                                           double value);
-SAMPLING_API sampling_status sampling_get(sampling_sampler *sampler, sampling_setting setting,
+SAMPLING_API sampling_status sampling_get(const sampling_sampler *sampler, sampling_setting setting,
                                           double *value);
 
 /* Every 64-bit value is an ordinary seed. */
@@ -324,8 +330,8 @@ typedef struct sampling_list {
     size_t n_entries;
 } sampling_list;
 
-SAMPLING_API sampling_status sampling_get_list(sampling_sampler *sampler, sampling_setting setting,
-                                               sampling_list *list);
+SAMPLING_API sampling_status sampling_get_list(const sampling_sampler *sampler,
+                                               sampling_setting setting, sampling_list *list);
 
 /* From now on, in clones and requests too, any other value is refused with SAMPLING_LOCKED. Numbers
  * that round to the same float32 count as the locked value. It pins one value, not its
@@ -365,12 +371,14 @@ SAMPLING_API int sampling_is_thinking(const sampling_sampler *sampler);
 typedef struct sampling_step {
     size_t size;
 
-    /* Bit id % 32 of word id / 32 allows a token. Tokens past the last word are removed. */
+    /* Bit id % 32 of word id / 32 allows a token. Tokens past the last word are removed, so a
+     * mask of no words allows nothing. Only NULL means that there is no mask. */
     const uint32_t *mask;
     size_t n_mask_words;
 
     /* Makes the row a list: logit i belongs to ids[i], each id at most once, and other tokens are
-     * masked. The strides, in bytes, let both lie in an array of records; 0 means packed. */
+     * masked. An id of -1 is padding, whose logit does not count, so lists in a batch may differ in
+     * length. The strides, in bytes, let both lie in an array of records; 0 means packed. */
     const int32_t *ids;
     size_t id_stride;
     size_t logit_stride;
@@ -448,7 +456,8 @@ SAMPLING_API sampling_status sampling_distribution(sampling_workspace *work,
                                                    size_t *n_survivors);
 
 /* The first k tokens by rank after mask and edits and before any stage, like sampling_top_k. A
- * shard of the vocabulary finds its candidates so. Changes nothing. */
+ * shard of the vocabulary finds its candidates so. If no token is left, *n_found is 0, which is no
+ * failure. Changes nothing. */
 SAMPLING_API sampling_status sampling_candidates(sampling_workspace *work,
                                                  sampling_sampler *sampler, const void *logits,
                                                  sampling_dtype dtype, size_t n_logits,
@@ -468,19 +477,30 @@ SAMPLING_API sampling_status sampling_explain(sampling_workspace *work, sampling
 
 /* ---- Batches and speculative decoding ------------------------------------------------------- */
 
-/* Both calls take n_rows rows that lie row_stride bytes apart; a stride of 0 does not mean packed,
- * but repeats the first row. `steps` and
- * `logprobs` are NULL or have a struct for each row, their stride in bytes apart; one that is all
- * zero bytes stands for none. */
+typedef struct sampling_rows {
+    size_t size;
+    const void *logits;
+    int32_t dtype;      /* a sampling_dtype */
+    int32_t repeat_row; /* nonzero if `logits` is one row that stands for all n_rows */
+    size_t n_logits;    /* in each row */
+    size_t n_rows;
+    size_t row_stride; /* in bytes; 0 means packed */
 
-/* sampling_next_with on each row with its own sampler. A row that fails gets the token -1 and
- * affects no other. Returns the first failure. To use threads, give each some rows and a workspace.
- */
-SAMPLING_API sampling_status
-sampling_next_batch(sampling_workspace *work, sampling_sampler *const *samplers, const void *logits,
-                    sampling_dtype dtype, size_t n_logits, size_t n_rows, size_t row_stride,
-                    const sampling_step *steps, size_t step_stride, sampling_logprobs *logprobs,
-                    size_t logprobs_stride, int32_t *tokens, sampling_status *statuses);
+    /* Optional: a struct for each row, in which all zero bytes stand for none. An array needs its
+     * stride, in bytes: at least the size of the struct. */
+    const sampling_step *steps;
+    size_t step_stride;
+    sampling_logprobs *logprobs;
+    size_t logprobs_stride;
+} sampling_rows;
+
+/* sampling_next_with on each row with its own sampler. The three arrays have n_rows entries. A row
+ * that fails gets the token -1 and affects no other. Returns the first failure. To use threads,
+ * give each some rows and a workspace. */
+SAMPLING_API sampling_status sampling_next_batch(sampling_workspace *work,
+                                                 sampling_sampler *const *samplers,
+                                                 const sampling_rows *rows, int32_t *tokens,
+                                                 sampling_status *statuses);
 
 typedef struct sampling_draft {
     size_t size;
@@ -501,12 +521,8 @@ typedef struct sampling_draft {
  * Without draft probabilities the result is what sampling_next gives, token for token. With them
  * more is accepted, by rejection sampling, and the result follows the same distribution. */
 SAMPLING_API sampling_status sampling_verify(sampling_workspace *work, sampling_sampler *sampler,
-                                             const void *logits, sampling_dtype dtype,
-                                             size_t n_logits, size_t n_rows, size_t row_stride,
-                                             const sampling_step *steps, size_t step_stride,
-                                             sampling_logprobs *logprobs, size_t logprobs_stride,
-                                             const sampling_draft *draft, int32_t *tokens,
-                                             size_t capacity, size_t *n_tokens);
+                                             const sampling_rows *rows, const sampling_draft *draft,
+                                             int32_t *tokens, size_t capacity, size_t *n_tokens);
 
 /* ---- Stop strings --------------------------------------------------------------------------- */
 
@@ -544,7 +560,7 @@ SAMPLING_API const char *sampling_stop_string(const sampling_stop *stop, size_t 
 
 SAMPLING_API sampling_status sampling_stop_set(sampling_stop *stop, sampling_stop_field field,
                                                int64_t value);
-SAMPLING_API sampling_status sampling_stop_get(sampling_stop *stop, sampling_stop_field field,
+SAMPLING_API sampling_status sampling_stop_get(const sampling_stop *stop, sampling_stop_field field,
                                                int64_t *value);
 
 /* Feeds one token's text, which may be empty. *text is borrowed until the matcher's next change and
@@ -620,12 +636,17 @@ SAMPLING_API sampling_status sampling_request_open_object(sampling_request *requ
                                                           const char *name);
 SAMPLING_API sampling_status sampling_request_close(sampling_request *request);
 
-/* Gives a sampler and a matcher, which the caller owns. *n_top_logprobs is -1 if the request wants
- * no logprobs, else the number of alternatives it wants. */
+/* The caller owns the sampler and the matcher. Both are NULL after a failure. */
+typedef struct sampling_request_result {
+    size_t size;
+    sampling_sampler *sampler;
+    sampling_stop *stop;
+    int32_t n_top_logprobs; /* how many alternatives are wanted; -1 if no logprobs are */
+    int32_t logprobs_mode;  /* a sampling_logprobs_mode */
+} sampling_request_result;
+
 SAMPLING_API sampling_status sampling_request_finish(sampling_request *request,
-                                                     sampling_sampler **sampler,
-                                                     sampling_stop **stop, int32_t *n_top_logprobs,
-                                                     sampling_logprobs_mode *logprobs_mode);
+                                                     sampling_request_result *result);
 
 #ifdef __cplusplus
 }

@@ -106,7 +106,11 @@ NOT_INLINED sampling_status list_candidates(sampling_workspace *work, sampling_s
                                             float *edited_logits, size_t *n_found)
 {
     struct pass pass;
-    TRY(pass_begin(&pass, work, sampler, position));
+    sampling_status status = pass_begin(&pass, work, sampler, position);
+    /* A mask may leave one shard nothing while the others have tokens. */
+    if (status == SAMPLING_NO_TOKEN_LEFT)
+        return write_none(k, ids, edited_logits, n_found, &sampler->error);
+    TRY(status);
     return write_first(&pass.survivors, k, ids, edited_logits, n_found, &sampler->error);
 }
 

@@ -3,28 +3,11 @@
 #include "edits/edits.h"
 #include "maths.h"
 
-/* No struct will grow this far, so a larger size was never set. */
-enum {
-    LARGEST_STRUCT = 4096
-};
-
 sampling_status check_sampler(sampling_workspace *work, const sampling_sampler *sampler)
 {
     if (sampler)
         return SAMPLING_OK;
     return work ? REFUSE(&work->error, "the sampler is NULL") : SAMPLING_INVALID_ARGUMENT;
-}
-
-sampling_status check_sized(const void *given, size_t known, const char *name, struct error *error)
-{
-    size_t size = *(const size_t *)given;
-    if (size < known || size > LARGEST_STRUCT)
-        return REFUSE(error, "the size in a %s must be its sizeof, %zu, not %zu", name, known,
-                      size);
-    for (size_t i = known; i < size; i++)
-        if (((const unsigned char *)given)[i])
-            return REFUSE(error, "the %s uses a field from a later release", name);
-    return SAMPLING_OK;
 }
 
 static sampling_status check_step(const sampling_step *step, sampling_dtype dtype, size_t n_vocab,

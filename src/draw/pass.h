@@ -3,6 +3,7 @@
 #define SAMPLING_PASS_H
 
 #include "sampler.h"
+#include "sized.h"
 #include "stages/stages.h"
 #include "workspace.h"
 
@@ -54,9 +55,6 @@ INTERNAL sampling_status next_position(sampling_workspace *work, sampling_sample
 /* Refuses a NULL sampler, leaving the message on the workspace. */
 INTERNAL sampling_status check_sampler(sampling_workspace *work, const sampling_sampler *sampler);
 
-/* Checks a struct that begins with its size against the `known` size of this release. */
-INTERNAL sampling_status check_sized(const void *given, size_t known, const char *name,
-                                     struct error *error);
 INTERNAL sampling_status check_logprobs(const sampling_logprobs *logprobs, size_t n_vocab,
                                         struct error *error);
 

@@ -1,5 +1,5 @@
 /* Speculative decoding: how much of a draft the target model accepts. */
-#include "draw/matrix.h"
+#include "draw/rows.h"
 #include "float_mode.h"
 
 /* Room for probabilities that were rounded to bfloat16. They are renormalised. */
@@ -114,8 +114,6 @@ static sampling_status check_draft(const sampling_draft *draft, size_t n_rows,
                                    sampling_sampler *sampler)
 {
     struct error *error = &sampler->error;
-    if (!draft)
-        return REFUSE(error, "the draft is NULL");
     TRY(check_sized(draft, sizeof *draft, "sampling_draft", error));
     if (n_rows < draft->n_tokens || n_rows - draft->n_tokens > 1)
         return REFUSE(error, "a draft of %zu tokens needs as many rows or one more, not %zu",
@@ -129,26 +127,26 @@ static sampling_status check_draft(const sampling_draft *draft, size_t n_rows,
 }
 
 NOT_INLINED sampling_status verify_draft(sampling_workspace *work, sampling_sampler *sampler,
-                                         const struct matrix *matrix, const sampling_draft *draft,
+                                         const sampling_rows *rows, const sampling_draft *draft,
                                          int32_t *tokens, size_t capacity, size_t *n_tokens)
 {
     TRY(check_sampler(work, sampler));
-    TRY(check_matrix(matrix, &sampler->error));
-    TRY(check_draft(draft, matrix->n_rows, sampler));
-    if (capacity < matrix->n_rows)
+    TRY(check_rows(rows, &sampler->error));
+    TRY(check_draft(draft, rows->n_rows, sampler));
+    if (capacity < rows->n_rows)
         return FAIL(&sampler->error, SAMPLING_SHORT_BUFFER,
-                    "%zu rows may give as many tokens, but the buffer holds %zu", matrix->n_rows,
+                    "%zu rows may give as many tokens, but the buffer holds %zu", rows->n_rows,
                     capacity);
-    if (!n_tokens || (!tokens && matrix->n_rows))
+    if (!n_tokens || (!tokens && rows->n_rows))
         return REFUSE(&sampler->error, "an output pointer is NULL");
-    TRY(sampler_reserve(sampler, matrix->n_rows));
+    TRY(sampler_reserve(sampler, rows->n_rows));
 
     struct note note = sampler->note;
     size_t count = 0;
-    for (bool agrees = true; agrees && count < matrix->n_rows; count++) {
+    for (bool agrees = true; agrees && count < rows->n_rows; count++) {
         if (sampling_finish_reason(sampler, NULL) != SAMPLING_FINISH_NONE)
             break;
-        struct position position = matrix_position(matrix, count);
+        struct position position = position_in_rows(rows, count);
         int32_t token;
         sampling_status status = verify_position(work, sampler, &position, draft, count, &token);
         if (status != SAMPLING_OK) {
@@ -166,19 +164,9 @@ NOT_INLINED sampling_status verify_draft(sampling_workspace *work, sampling_samp
 }
 
 sampling_status sampling_verify(sampling_workspace *work, sampling_sampler *sampler,
-                                const void *logits, sampling_dtype dtype, size_t n_logits,
-                                size_t n_rows, size_t row_stride, const sampling_step *steps,
-                                size_t step_stride, sampling_logprobs *logprobs,
-                                size_t logprobs_stride, const sampling_draft *draft,
+                                const sampling_rows *rows, const sampling_draft *draft,
                                 int32_t *tokens, size_t capacity, size_t *n_tokens)
 {
-    struct matrix matrix = {ROW_OF(logits, dtype, n_logits),
-                            n_rows,
-                            row_stride,
-                            steps,
-                            step_stride,
-                            logprobs,
-                            logprobs_stride};
     RETURN_IN_DEFAULT_FLOAT_MODE(
-        verify_draft(work, sampler, &matrix, draft, tokens, capacity, n_tokens));
+        verify_draft(work, sampler, rows, draft, tokens, capacity, n_tokens));
 }

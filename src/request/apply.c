@@ -201,8 +201,7 @@ sampling_status request_apply(sampling_request *request)
                : FAIL(&request->error, status, "%s", sampling_status_text(status));
 }
 
-sampling_status request_logprobs(sampling_request *request, int32_t *n_top,
-                                 sampling_logprobs_mode *mode)
+sampling_status request_logprobs(sampling_request *request, sampling_request_result *result)
 {
     const struct field *want = request_field(request, TARGET_WANT_LOGPROBS);
     const struct field *count = request_field(request, TARGET_N_LOGPROBS);
@@ -215,7 +214,8 @@ sampling_status request_logprobs(sampling_request *request, int32_t *n_top,
     /* "logprobs": 0 wants the drawn token's; "top_logprobs": 0 and "n_probs": 0 are defaults. */
     bool wanted = want ? want->value.number != 0
                        : n_alternatives || (count && count->shape == SHAPE_FLAG_OR_COUNT);
-    *n_top = wanted ? n_alternatives : -1;
-    *mode = final && final->value.number != 0 ? SAMPLING_LOGPROBS_FINAL : SAMPLING_LOGPROBS_RAW;
+    result->n_top_logprobs = wanted ? n_alternatives : -1;
+    result->logprobs_mode =
+        final && final->value.number != 0 ? SAMPLING_LOGPROBS_FINAL : SAMPLING_LOGPROBS_RAW;
     return SAMPLING_OK;
 }

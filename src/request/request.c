@@ -3,6 +3,7 @@
 
 #include "float_mode.h"
 #include "sampler.h"
+#include "sized.h"
 #include "stop/stop.h"
 
 #include <stdlib.h>
@@ -171,32 +172,25 @@ sampling_status sampling_request_close(sampling_request *request)
     return take_event(request, (struct event){.type = EVENT_CLOSE});
 }
 
-static sampling_status hand_over_request(sampling_request *request, sampling_sampler **sampler,
-                                         sampling_stop **stop, int32_t *n_top_logprobs,
-                                         sampling_logprobs_mode *logprobs_mode)
+NOT_INLINED sampling_status hand_over_request(sampling_request *request,
+                                              sampling_request_result *result)
 {
-    if (!sampler || !stop || !n_top_logprobs || !logprobs_mode)
-        return REFUSE(&request->error, "the place for one of the request's results is NULL");
+    TRY(check_sized(result, sizeof *result, "sampling_request_result", &request->error));
     if (request->reader.depth || request->n_sections)
         return REFUSE(&request->error, "a list or object is still open");
     TRY(request_apply(request));
-    TRY(request_logprobs(request, n_top_logprobs, logprobs_mode));
-    *sampler = request->sampler;
-    *stop = request->stop;
+    TRY(request_logprobs(request, result));
+    result->sampler = request->sampler;
+    result->stop = request->stop;
     request->sampler = NULL;
     request->stop = NULL;
     return SAMPLING_OK;
 }
 
-sampling_status sampling_request_finish(sampling_request *request, sampling_sampler **sampler,
-                                        sampling_stop **stop, int32_t *n_top_logprobs,
-                                        sampling_logprobs_mode *logprobs_mode)
+sampling_status sampling_request_finish(sampling_request *request, sampling_request_result *result)
 {
-    if (sampler)
-        *sampler = NULL;
-    if (stop)
-        *stop = NULL;
+    if (result && result->size >= sizeof *result)
+        *result = (sampling_request_result){.size = result->size, .n_top_logprobs = -1};
     TRY(check_request_is_live(request));
-    request->failure = hand_over_request(request, sampler, stop, n_top_logprobs, logprobs_mode);
-    return request->failure;
+    RETURN_IN_DEFAULT_FLOAT_MODE(request->failure = hand_over_request(request, result));
 }

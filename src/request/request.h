@@ -32,7 +32,7 @@ INTERNAL struct field *request_field(const sampling_request *request, int target
 INTERNAL sampling_status request_keep(sampling_request *request, struct field *field);
 
 INTERNAL sampling_status request_apply(sampling_request *request);
-INTERNAL sampling_status request_logprobs(sampling_request *request, int32_t *n_top,
-                                          sampling_logprobs_mode *mode);
+INTERNAL sampling_status request_logprobs(sampling_request *request,
+                                          sampling_request_result *result);
 
 #endif

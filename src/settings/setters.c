@@ -1,6 +1,7 @@
 /* The calls that set, get and lock a sampler's settings. */
 #include "float_mode.h"
 #include "sampler.h"
+#include "sized.h"
 
 #include <float.h>
 #include <math.h>
@@ -8,19 +9,24 @@
 #include <string.h>
 
 /* Requires a setting whose kind is from `first` to `last`. */
-static sampling_status check_kind(sampling_sampler *sampler, sampling_setting setting,
-                                  sampling_kind first, sampling_kind last)
+static sampling_status check_kind(sampling_setting setting, sampling_kind first, sampling_kind last,
+                                  struct error *error)
 {
-    if (!sampler)
-        return SAMPLING_INVALID_ARGUMENT;
     const struct setting_row *row = setting_row(setting);
     if (!row)
-        return REFUSE(&sampler->error, "%d is not a setting; they are numbered from 0 to %d",
-                      (int)setting, N_SETTINGS - 1);
+        return FAIL(error, SAMPLING_UNKNOWN_NAME,
+                    "%d is not a setting; they are numbered from 0 to %d", (int)setting,
+                    N_SETTINGS - 1);
     if (row->kind < first || row->kind > last)
-        return REFUSE(&sampler->error, "%s holds another kind of value; see sampling_kind",
-                      row->name);
+        return FAIL(error, SAMPLING_WRONG_KIND, "%s holds another kind of value; see sampling_kind",
+                    row->name);
     return SAMPLING_OK;
+}
+
+static sampling_status check_setter(sampling_sampler *sampler, sampling_setting setting,
+                                    sampling_kind first, sampling_kind last)
+{
+    return sampler ? check_kind(setting, first, last, &sampler->error) : SAMPLING_INVALID_ARGUMENT;
 }
 
 /* Hosts that hold settings as float32 must be able to repeat a locked 0.6. */
@@ -86,7 +92,7 @@ static sampling_status change_setting(sampling_sampler *sampler, sampling_settin
 NOT_INLINED sampling_status set_number(sampling_sampler *sampler, sampling_setting setting,
                                        double value)
 {
-    TRY(check_kind(sampler, setting, SAMPLING_KIND_REAL, SAMPLING_KIND_CHOICE));
+    TRY(check_setter(sampler, setting, SAMPLING_KIND_REAL, SAMPLING_KIND_CHOICE));
     const struct setting_row *row = setting_row(setting);
     bool is_real = row->kind == SAMPLING_KIND_REAL;
     /* A host that holds settings as float32 has rounded a limit such as 0.99. */
@@ -107,11 +113,12 @@ sampling_status sampling_set(sampling_sampler *sampler, sampling_setting setting
     RETURN_IN_DEFAULT_FLOAT_MODE(set_number(sampler, setting, value));
 }
 
-sampling_status sampling_get(sampling_sampler *sampler, sampling_setting setting, double *value)
+sampling_status sampling_get(const sampling_sampler *sampler, sampling_setting setting,
+                             double *value)
 {
-    TRY(check_kind(sampler, setting, SAMPLING_KIND_REAL, SAMPLING_KIND_CHOICE));
-    if (!value)
-        return REFUSE(&sampler->error, "value is NULL");
+    if (!sampler || !value)
+        return SAMPLING_INVALID_ARGUMENT;
+    TRY(check_kind(setting, SAMPLING_KIND_REAL, SAMPLING_KIND_CHOICE, NULL));
     *value = setting_number(&sampler->settings, setting);
     return SAMPLING_OK;
 }
@@ -119,7 +126,7 @@ sampling_status sampling_get(sampling_sampler *sampler, sampling_setting setting
 sampling_status sampler_set_whole(sampling_sampler *sampler, sampling_setting setting,
                                   uint64_t value)
 {
-    TRY(check_kind(sampler, setting, SAMPLING_KIND_UINT64, SAMPLING_KIND_UINT64));
+    TRY(check_setter(sampler, setting, SAMPLING_KIND_UINT64, SAMPLING_KIND_UINT64));
     return change_setting(sampler, setting, (union setting_value){.whole = value});
 }
 
@@ -210,7 +217,7 @@ sampling_status sampling_set_order(sampling_sampler *sampler, const int32_t *sta
 sampling_status sampling_set_tokens(sampling_sampler *sampler, sampling_setting setting,
                                     const int32_t *ids, size_t n_ids)
 {
-    TRY(check_kind(sampler, setting, SAMPLING_KIND_TOKENS, SAMPLING_KIND_TOKENS));
+    TRY(check_setter(sampler, setting, SAMPLING_KIND_TOKENS, SAMPLING_KIND_TOKENS));
     struct list_input input = {.ids = ids, .n_ids = n_ids, .n_entries = n_ids};
     return sampler_set_list(sampler, setting, &input);
 }
@@ -226,17 +233,18 @@ sampling_status sampling_set_sequences(sampling_sampler *sampler, sampling_setti
                                        const int32_t *ids, size_t n_ids, const uint32_t *lengths,
                                        const float *biases, size_t n_sequences)
 {
-    TRY(check_kind(sampler, setting, SAMPLING_KIND_SEQUENCES, SAMPLING_KIND_BIASED_SEQUENCES));
+    TRY(check_setter(sampler, setting, SAMPLING_KIND_SEQUENCES, SAMPLING_KIND_BIASED_SEQUENCES));
     struct list_input input = {ids, n_ids, lengths, biases, n_sequences};
     return sampler_set_list(sampler, setting, &input);
 }
 
-sampling_status sampling_get_list(sampling_sampler *sampler, sampling_setting setting,
+sampling_status sampling_get_list(const sampling_sampler *sampler, sampling_setting setting,
                                   sampling_list *list)
 {
-    TRY(check_kind(sampler, setting, SAMPLING_KIND_STAGES, SAMPLING_KIND_BIASED_SEQUENCES));
-    if (!list || list->size < sizeof *list)
-        return REFUSE(&sampler->error, "list must be a sampling_list with its size set");
+    if (!sampler)
+        return SAMPLING_INVALID_ARGUMENT;
+    TRY(check_kind(setting, SAMPLING_KIND_STAGES, SAMPLING_KIND_BIASED_SEQUENCES, NULL));
+    TRY(check_sized(list, sizeof *list, "sampling_list", NULL));
     const struct settings *settings = &sampler->settings;
     const struct list *held = setting_list(settings, setting);
     *list = (sampling_list){list->size,    held->ids,    held->n_ids,
@@ -250,7 +258,7 @@ sampling_status sampling_get_list(sampling_sampler *sampler, sampling_setting se
 
 sampling_status sampling_lock(sampling_sampler *sampler, sampling_setting setting)
 {
-    TRY(check_kind(sampler, setting, SAMPLING_KIND_REAL, SAMPLING_KIND_BIASED_SEQUENCES));
+    TRY(check_setter(sampler, setting, SAMPLING_KIND_REAL, SAMPLING_KIND_BIASED_SEQUENCES));
     struct settings *settings = &sampler->settings;
     /* Given in full, an order or convention is safe from a later dialect. */
     if (setting == SAMPLING_ORDER)

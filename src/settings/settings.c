@@ -1,5 +1,7 @@
 #include "settings/settings.h"
 
+#include "sized.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -44,8 +46,9 @@ size_t sampling_setting_count(void)
 sampling_status sampling_setting_describe(sampling_setting setting, sampling_setting_info *info)
 {
     const struct setting_row *row = setting_row(setting);
-    if (!row || !info || info->size < sizeof *info)
-        return SAMPLING_INVALID_ARGUMENT;
+    if (!row)
+        return SAMPLING_UNKNOWN_NAME;
+    TRY(check_sized(info, sizeof *info, "sampling_setting_info", NULL));
     *info = (sampling_setting_info){
         .size = info->size,
         .name = row->name,

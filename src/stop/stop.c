@@ -138,12 +138,11 @@ static size_t count_released_tokens(const sampling_stop *stop)
     return low;
 }
 
-sampling_status sampling_stop_get(sampling_stop *stop, sampling_stop_field field, int64_t *value)
+sampling_status sampling_stop_get(const sampling_stop *stop, sampling_stop_field field,
+                                  int64_t *value)
 {
-    if (!stop)
+    if (!stop || !value)
         return SAMPLING_INVALID_ARGUMENT;
-    if (!value)
-        return REFUSE(&stop->error, "the place for the value is NULL");
     switch (field) {
     case SAMPLING_STOP_MIN_TOKENS:
         *value = stop->min_tokens;
@@ -170,7 +169,7 @@ sampling_status sampling_stop_get(sampling_stop *stop, sampling_stop_field field
         *value = (int64_t)count_released_tokens(stop);
         return SAMPLING_OK;
     }
-    return REFUSE(&stop->error, "there is no stop field %d", (int)field);
+    return SAMPLING_UNKNOWN_NAME;
 }
 
 int64_t stop_match_token(const sampling_stop *stop)

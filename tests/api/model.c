@@ -127,8 +127,8 @@ static void call_clone(struct model *model)
 static void call_fork(struct model *model)
 {
     sampling_sampler *fork;
-    model->now->recipe.stream = rng_bits(model->rng);
-    assert_ok(sampling_sampler_fork(model->sampler, model->now->recipe.stream, &fork));
+    assert_ok(sampling_sampler_fork(model->sampler, rng_bits(model->rng), &fork));
+    model->now->recipe.stream = sampling_get_stream(fork);
     move_to(model, owned_sampler(fork));
 }
 
@@ -161,8 +161,8 @@ static sampling_status verify_rows(sampling_sampler *sampler, const void *rows, 
                                    const sampling_draft *draft, int32_t *tokens, size_t *n)
 {
     size_t n_vocab = sampling_sampler_n_vocab(sampler);
-    return sampling_verify(shared_workspace(), sampler, rows, SAMPLING_F32, n_vocab, n_rows,
-                           n_vocab * sizeof(float), NULL, 0, NULL, 0, draft, tokens, n_rows, n);
+    return sampling_verify(shared_workspace(), sampler, ROWS(rows, n_vocab, n_rows), draft, tokens,
+                           n_rows, n);
 }
 
 static void call_verify(struct model *model)

@@ -189,11 +189,9 @@ static sampling_status make_growing_call(int number, sampling_sampler *sampler)
     case 0:
         return sampling_next(work, sampler, rows, SAMPLING_F32, 3, tokens);
     case 1:
-        return sampling_next_batch(work, &sampler, rows, SAMPLING_F32, 3, 1, sizeof *rows, NULL, 0,
-                                   NULL, 0, tokens, &status);
+        return sampling_next_batch(work, &sampler, ROWS(rows, 3, 1), tokens, &status);
     case 2:
-        return sampling_verify(work, sampler, rows, SAMPLING_F32, 3, 2, sizeof *rows, NULL, 0, NULL,
-                               0, &draft, tokens, 2, &n);
+        return sampling_verify(work, sampler, ROWS(rows, 3, 2), &draft, tokens, 2, &n);
     case 3:
         return sampling_set_dry_breakers_from_text(sampler, texts, sizes, 3, texts + 3, sizes + 3,
                                                    1);

@@ -170,7 +170,7 @@ static void a_bad_step_is_refused(void **state)
     const int32_t in_order[] = {0, 1, 2, 3};
     const float not_a_number[] = {NAN};
 #define STEP(...) (*a.step = (sampling_step){.size = sizeof *a.step, __VA_ARGS__})
-    REFUSE(WITH_STEP, a.step->size = 1)
+    EXPECT(SAMPLING_BAD_STRUCT, WITH_STEP, a.step->size = 1)
     REFUSE(WITH_STEP, STEP(.n_mask_words = 1))
     REFUSE(WITH_STEP, STEP(.logit_stride = 8))
     REFUSE(WITH_STEP, STEP(.ids = in_order, .id_stride = 1))
@@ -184,7 +184,7 @@ static void a_bad_step_is_refused(void **state)
     REFUSE(WITH_STEP, STEP(.bias_ids = twice, .n_biases = 1))
     REFUSE(WITH_STEP, STEP(.biases = row, .n_biases = 1))
     REFUSE(WITH_STEP, STEP(.bias_ids = twice, .biases = row, .n_biases = SAMPLING_MAX_LIST + 1))
-    EXPECT(SAMPLING_NO_TOKEN_LEFT, WITH_STEP,
+    EXPECT(SAMPLING_NO_TOKEN_LEFT, WITH_STEP & ~IN(CANDIDATES),
            STEP(.mask = (const uint32_t *)twice, .n_mask_words = 0))
 }
 
@@ -193,7 +193,7 @@ static void a_bad_request_for_logprobs_is_refused(void **state)
     (void)state;
     const int32_t named[] = {0, N};
 #define REPORT(...) (*a.report = (sampling_logprobs){.size = sizeof *a.report, __VA_ARGS__})
-    REFUSE(WITH_REPORT, a.report->size = 1)
+    EXPECT(SAMPLING_BAD_STRUCT, WITH_REPORT, a.report->size = 1)
     REFUSE(WITH_REPORT, a.report->mode = 3)
     REFUSE(WITH_REPORT, a.report->mode = -1)
     REFUSE(WITH_REPORT, a.report->top_ids = NULL)
@@ -218,7 +218,7 @@ static void a_later_releases_struct_passes_while_its_new_fields_are_zero(void **
     later.step.size = sizeof later;
     EXPECT(SAMPLING_OK, WITH_STEP, a.step = &later.step)
     later.new_field = 1;
-    REFUSE(WITH_STEP, a.step = &later.step)
+    EXPECT(SAMPLING_BAD_STRUCT, WITH_STEP, a.step = &later.step)
 }
 
 static void an_output_may_not_overlap_the_row(void **state)
@@ -335,18 +335,20 @@ static void calls_on_a_sampler_check_their_arguments(void **state)
     assert_invalid(sampling_sampler_load(NULL, before.size, &copy));
     assert_invalid(sampling_sampler_load(before.data, before.size, NULL));
 
-    assert_invalid(sampling_set(sampler, (sampling_setting)N_SETTINGS, 0));
-    assert_invalid(sampling_set(sampler, (sampling_setting)-1, 0));
-    assert_invalid(sampling_lock(sampler, (sampling_setting)N_SETTINGS));
-    assert_invalid(sampling_get(sampler, (sampling_setting)N_SETTINGS, &value));
-    assert_invalid(sampling_get(sampler, SAMPLING_END_TOKENS, &value));
+    assert_status(sampling_set(sampler, (sampling_setting)N_SETTINGS, 0), SAMPLING_UNKNOWN_NAME);
+    assert_status(sampling_set(sampler, (sampling_setting)-1, 0), SAMPLING_UNKNOWN_NAME);
+    assert_status(sampling_lock(sampler, (sampling_setting)N_SETTINGS), SAMPLING_UNKNOWN_NAME);
+    assert_status(sampling_get(sampler, (sampling_setting)N_SETTINGS, &value),
+                  SAMPLING_UNKNOWN_NAME);
+    assert_status(sampling_get(sampler, SAMPLING_END_TOKENS, &value), SAMPLING_WRONG_KIND);
     assert_invalid(sampling_get(sampler, SAMPLING_TOP_K, NULL));
-    assert_invalid(sampling_get_list(sampler, SAMPLING_TOP_K, &list));
+    assert_status(sampling_get_list(sampler, SAMPLING_TOP_K, &list), SAMPLING_WRONG_KIND);
     assert_invalid(sampling_get_list(sampler, SAMPLING_END_TOKENS, NULL));
-    assert_invalid(sampling_get_list(sampler, SAMPLING_END_TOKENS, &(sampling_list){0}));
+    assert_status(sampling_get_list(sampler, SAMPLING_END_TOKENS, &(sampling_list){0}),
+                  SAMPLING_BAD_STRUCT);
 
     assert_invalid(sampling_set_order(sampler, NULL, 1));
-    assert_invalid(sampling_set_tokens(sampler, SAMPLING_TOP_K, IDS(0)));
+    assert_status(sampling_set_tokens(sampler, SAMPLING_TOP_K, IDS(0)), SAMPLING_WRONG_KIND);
     assert_invalid(sampling_set_tokens(sampler, SAMPLING_END_TOKENS, NULL, 1));
     assert_invalid(sampling_set_tokens(sampler, SAMPLING_END_TOKENS, zeros, SAMPLING_MAX_LIST + 1));
     assert_invalid(
@@ -359,7 +361,7 @@ static void calls_on_a_sampler_check_their_arguments(void **state)
     sampling_set_sequences(sampler, SAMPLING_##setting, zeros, n_ids,                              \
                            (const uint32_t[]){__VA_ARGS__}, biases,                                \
                            COUNT(((const uint32_t[]){__VA_ARGS__})))
-    assert_invalid(SEQUENCES(END_TOKENS, 2, NULL, 2));
+    assert_status(SEQUENCES(END_TOKENS, 2, NULL, 2), SAMPLING_WRONG_KIND);
     assert_invalid(SEQUENCES(SEQUENCE_BIAS, 2, NULL, 2));
     assert_invalid(SEQUENCES(BANNED_SEQUENCES, 2, NULL, 1));
     assert_invalid(SEQUENCES(BANNED_SEQUENCES, 2, NULL, 1, 2));
@@ -383,9 +385,11 @@ static void the_settings_table_checks_its_arguments(void **state)
     (void)state;
     sampling_setting_info info = {.size = sizeof info};
     sampling_setting setting;
-    assert_invalid(sampling_setting_describe((sampling_setting)N_SETTINGS, &info));
+    assert_status(sampling_setting_describe((sampling_setting)N_SETTINGS, &info),
+                  SAMPLING_UNKNOWN_NAME);
     assert_invalid(sampling_setting_describe(SAMPLING_TOP_K, NULL));
-    assert_invalid(sampling_setting_describe(SAMPLING_TOP_K, &(sampling_setting_info){0}));
+    assert_status(sampling_setting_describe(SAMPLING_TOP_K, &(sampling_setting_info){0}),
+                  SAMPLING_BAD_STRUCT);
     assert_invalid(sampling_setting_find(NULL, &setting));
     assert_invalid(sampling_setting_find("top_k", NULL));
 }
@@ -402,7 +406,7 @@ static void the_version_is_the_headers(void **state)
 static void every_status_has_its_own_text(void **state)
 {
     (void)state;
-    for (int status = 0; status <= SAMPLING_NO_ENTROPY + 1; status++)
+    for (int status = 0; status <= SAMPLING_BAD_STRUCT + 1; status++)
         for (int earlier = 0; earlier < status; earlier++)
             assert_string_not_equal(sampling_status_text((sampling_status)status),
                                     sampling_status_text((sampling_status)earlier));

@@ -34,9 +34,11 @@ static void equals_each_row_alone(struct rng *rng)
 
     int32_t *tokens = GUARDED(rng, int32_t, n_rows);
     sampling_status *statuses = GUARDED(rng, sampling_status, n_rows);
-    sampling_status overall = sampling_next_batch(
-        shared_workspace(), samplers, matrix, dtype, n_vocab, n_rows, stride, &slots->step,
-        sizeof *slots, &slots->report, sizeof *slots, tokens, statuses);
+    sampling_rows *rows = ROWS(matrix, n_vocab, n_rows, .dtype = dtype, .row_stride = stride,
+                               .steps = &slots->step, .step_stride = sizeof *slots,
+                               .logprobs = &slots->report, .logprobs_stride = sizeof *slots);
+    sampling_status overall =
+        sampling_next_batch(shared_workspace(), samplers, rows, tokens, statuses);
 
     sampling_status first_failure = SAMPLING_OK;
     for (size_t i = 0; i < n_rows; i++) {
@@ -72,9 +74,9 @@ static void a_bad_row_fails_alone(void **state)
         samplers[i] = i == 3 ? NULL : sampler_with(2, SETTINGS({SAMPLING_TEMPERATURE, 0}));
     int32_t tokens[5];
     sampling_status statuses[5];
-    assert_status(sampling_next_batch(shared_workspace(), samplers, rows, SAMPLING_F32, 2, 5,
-                                      sizeof rows[0], NULL, 0, NULL, 0, tokens, statuses),
-                  SAMPLING_NO_TOKEN_LEFT);
+    assert_status(
+        sampling_next_batch(shared_workspace(), samplers, ROWS(rows, 2, 5), tokens, statuses),
+        SAMPLING_NO_TOKEN_LEFT);
     assert_memory_equal(tokens, ((const int32_t[]){1, -1, -1, -1, 0}), sizeof tokens);
     assert_status(statuses[2], SAMPLING_NAN_LOGIT);
     assert_invalid(statuses[3]);
@@ -91,9 +93,12 @@ static void a_stride_in_elements_is_refused(void **state)
     sampling_logprobs reports[2] = {{0}};
     int32_t tokens[2];
     sampling_status statuses[2];
-#define BATCH(row_stride, step_stride, report_stride)                                              \
-    sampling_next_batch(work, samplers, rows, SAMPLING_F32, 2, 2, row_stride, steps, step_stride,  \
-                        reports, report_stride, tokens, statuses)
+#define BATCH(of_rows, of_steps, of_reports)                                                       \
+    sampling_next_batch(work, samplers,                                                            \
+                        ROWS(rows, 2, 2, .row_stride = of_rows, .steps = steps,                    \
+                             .step_stride = of_steps, .logprobs = reports,                         \
+                             .logprobs_stride = of_reports),                                       \
+                        tokens, statuses)
     assert_invalid(BATCH(2, sizeof *steps, sizeof *reports));
     assert_invalid(BATCH(8, 1, sizeof *reports));
     assert_invalid(BATCH(8, sizeof *steps, 1));
@@ -108,16 +113,33 @@ static void an_empty_batch_is_fine_and_missing_arrays_are_not(void **state)
     const float row[2] = {0};
     int32_t token;
     sampling_status status;
+    assert_ok(sampling_next_batch(work, NULL, ROWS(NULL, 2, 0), NULL, NULL));
+    assert_invalid(sampling_next_batch(NULL, &sampler, ROWS(row, 2, 1), &token, &status));
+    assert_invalid(sampling_next_batch(work, NULL, ROWS(row, 2, 1), &token, &status));
+    assert_invalid(sampling_next_batch(work, &sampler, NULL, &token, &status));
+    assert_invalid(sampling_next_batch(work, &sampler, ROWS(NULL, 2, 1), &token, &status));
+    assert_invalid(sampling_next_batch(work, &sampler, ROWS(row, 2, 1), NULL, &status));
+    sampling_rows unsized = {.logits = row, .n_logits = 2, .n_rows = 1};
+    assert_status(sampling_next_batch(work, &sampler, &unsized, &token, &status),
+                  SAMPLING_BAD_STRUCT);
+    assert_mentions(sampling_workspace_error(work), "sampling_rows");
+}
+
+static void a_row_repeats_only_when_asked_to(void **state)
+{
+    (void)state;
+    sampling_workspace *work = shared_workspace();
+    sampling_sampler *samplers[] = {sampler_with(2, NO_SETTINGS), sampler_with(2, NO_SETTINGS)};
+    const float rows[] = {-INFINITY, 0, 0, -INFINITY};
+    int32_t tokens[2];
+    sampling_status statuses[2];
+    assert_ok(sampling_next_batch(work, samplers, ROWS(rows, 2, 2), tokens, statuses));
+    assert_true(tokens[0] == 1 && tokens[1] == 0);
     assert_ok(
-        sampling_next_batch(work, NULL, NULL, SAMPLING_F32, 2, 0, 8, NULL, 0, NULL, 0, NULL, NULL));
-    assert_invalid(sampling_next_batch(NULL, &sampler, row, SAMPLING_F32, 2, 1, 8, NULL, 0, NULL, 0,
-                                       &token, &status));
-    assert_invalid(sampling_next_batch(work, NULL, row, SAMPLING_F32, 2, 1, 8, NULL, 0, NULL, 0,
-                                       &token, &status));
-    assert_invalid(sampling_next_batch(work, &sampler, NULL, SAMPLING_F32, 2, 1, 8, NULL, 0, NULL,
-                                       0, &token, &status));
-    assert_invalid(sampling_next_batch(work, &sampler, row, SAMPLING_F32, 2, 1, 8, NULL, 0, NULL, 0,
-                                       NULL, &status));
+        sampling_next_batch(work, samplers, ROWS(rows, 2, 2, .repeat_row = 1), tokens, statuses));
+    assert_true(tokens[0] == 1 && tokens[1] == 1);
+    assert_invalid(sampling_next_batch(
+        work, samplers, ROWS(rows, 2, 2, .repeat_row = 1, .row_stride = 8), tokens, statuses));
 }
 
 int main(void)
@@ -125,6 +147,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(each_row_gets_what_it_would_alone),
         TEST(a_bad_row_fails_alone),
+        TEST(a_row_repeats_only_when_asked_to),
         TEST(a_stride_in_elements_is_refused),
         TEST(an_empty_batch_is_fine_and_missing_arrays_are_not),
     };

@@ -75,12 +75,25 @@ static void the_position_counts_accepted_output_alone(void **state)
 static void a_fork_is_a_clone_on_another_stream(void **state)
 {
     (void)state;
-    sampling_sampler *original = seeded(7, 0), *expected = seeded(7, 3), *fork;
+    sampling_sampler *original = seeded(7, 0), *fork;
     assert_ok(sampling_accept(original, 1));
-    assert_ok(sampling_accept(expected, 1));
     assert_ok(sampling_sampler_fork(original, 3, &fork));
+    sampling_sampler *expected = seeded(7, sampling_get_stream(fork));
+    assert_ok(sampling_accept(expected, 1));
     assert_true(hash_of_a_run(owned_sampler(fork)) == hash_of_a_run(expected));
     assert_int_equal(sampling_get_stream(original), 0);
+}
+
+static void no_two_forks_in_a_tree_share_a_stream(void **state)
+{
+    (void)state;
+    sampling_sampler *tree[40] = {seeded(7, 0)};
+    for (size_t i = 1; i < COUNT(tree); i++) {
+        assert_ok(sampling_sampler_fork(tree[(i - 1) / 3], (i - 1) % 3, &tree[i]));
+        owned_sampler(tree[i]);
+        for (size_t earlier = 0; earlier < i; earlier++)
+            assert_true(sampling_get_stream(tree[i]) != sampling_get_stream(tree[earlier]));
+    }
 }
 
 static void a_retry_is_independent_of_the_rejected_draw(void **state)
@@ -134,6 +147,7 @@ int main(void)
         TEST(unseeded_samplers_differ_and_report_their_seeds),
         TEST(the_position_counts_accepted_output_alone),
         TEST(a_fork_is_a_clone_on_another_stream),
+        TEST(no_two_forks_in_a_tree_share_a_stream),
         TEST(a_retry_is_independent_of_the_rejected_draw),
         TEST(neighbouring_positions_seeds_and_streams_are_independent),
     };

@@ -129,8 +129,9 @@ static void assert_refused_by_name(sampling_setting setting, double value)
     sampling_sampler *sampler = sampler_with(N_VOCAB, NO_SETTINGS);
     struct bytes before = saved_bytes(sampler);
     const char *name = describe_setting(setting).name;
-    CHECK(sampling_set(sampler, setting, value) == SAMPLING_INVALID_ARGUMENT, "%s took %g", name,
-          value);
+    bool is_number = describe_setting(setting).kind <= SAMPLING_KIND_CHOICE;
+    sampling_status refusal = is_number ? SAMPLING_INVALID_ARGUMENT : SAMPLING_WRONG_KIND;
+    CHECK(sampling_set(sampler, setting, value) == refusal, "%s took %g", name, value);
     assert_mentions(sampling_sampler_error(sampler), name);
     assert_true(is_unchanged(sampler, before));
 }

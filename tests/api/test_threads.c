@@ -33,8 +33,7 @@ static void *run(void *argument)
         int32_t tokens[2];
         sampling_status statuses[2];
         ok = !sampling_next_batch(work, (sampling_sampler *[]){fork, loaded},
-                                  job->rows + step * N_VOCAB, SAMPLING_F32, N_VOCAB, 2,
-                                  N_VOCAB * sizeof(float), NULL, 0, NULL, 0, tokens, statuses);
+                                  ROWS(job->rows + step * N_VOCAB, N_VOCAB, 2), tokens, statuses);
         job->hash = hash_number(job->hash, (uint64_t)tokens[0] * N_VOCAB + (uint64_t)tokens[1]);
     }
     job->has_failed = !ok;

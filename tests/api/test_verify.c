@@ -16,9 +16,8 @@ static struct block verify(sampling_sampler *sampler, const float *rows, size_t 
     struct block block = {0};
     size_t n_vocab = sampling_sampler_n_vocab(sampler);
     draft.size = sizeof draft;
-    block.status = sampling_verify(shared_workspace(), sampler, rows, SAMPLING_F32, n_vocab, n_rows,
-                                   n_vocab * sizeof *rows, NULL, 0, NULL, 0, &draft, block.tokens,
-                                   n_rows, &block.n);
+    block.status = sampling_verify(shared_workspace(), sampler, ROWS(rows, n_vocab, n_rows), &draft,
+                                   block.tokens, n_rows, &block.n);
     return block;
 }
 
@@ -117,10 +116,10 @@ static void equals_plain_decoding(struct rng *rng)
     }
 
     sampling_draft proposal = draft_of(draft, n_draft);
-    assert_status(sampling_verify(shared_workspace(), sampler,
-                                  guarded_row(rng, rows, n_rows * n_vocab, s->dtype), s->dtype,
-                                  n_vocab, n_rows, n_vocab * dtype_size(s->dtype), steps,
-                                  sizeof *steps, reports, sizeof *reports, &proposal, actual.tokens,
+    sampling_rows *given = ROWS(guarded_row(rng, rows, n_rows * n_vocab, s->dtype), n_vocab, n_rows,
+                                .dtype = s->dtype, .steps = steps, .step_stride = sizeof *steps,
+                                .logprobs = reports, .logprobs_stride = sizeof *reports);
+    assert_status(sampling_verify(shared_workspace(), sampler, given, &proposal, actual.tokens,
                                   n_rows, &actual.n),
                   expected.status);
     assert_true(is_unchanged(sampler, expected.status == SAMPLING_OK ? saved_bytes(twin) : before));
@@ -317,7 +316,7 @@ static void missing_arguments_and_a_short_buffer_are_refused(void **state)
     int32_t tokens[2];
     size_t n;
 #define VERIFY(work, sampler, rows, ...)                                                           \
-    sampling_verify(work, sampler, rows, SAMPLING_F32, 2, 2, 8, NULL, 0, NULL, 0, __VA_ARGS__)
+    sampling_verify(work, sampler, ROWS(rows, 2, 2), __VA_ARGS__)
     assert_invalid(VERIFY(NULL, sampler, rows, &draft, tokens, 2, &n));
     assert_invalid(VERIFY(work, NULL, rows, &draft, tokens, 2, &n));
     assert_invalid(VERIFY(work, sampler, NULL, &draft, tokens, 2, &n));
@@ -341,9 +340,8 @@ static void a_negative_draft_probability_is_refused_wherever_it_lies(void **stat
         probs[i / 2] = -1e-3f;
         sampling_draft draft = {sizeof draft, ids, 1, probs, i % 2 ? ids : NULL, n};
         size_t n_tokens;
-        assert_invalid(sampling_verify(shared_workspace(), sampler, constant_row(n, 0),
-                                       SAMPLING_F32, n, 1, 0, NULL, 0, NULL, 0, &draft, &token, 1,
-                                       &n_tokens));
+        assert_invalid(sampling_verify(shared_workspace(), sampler, ROWS(constant_row(n, 0), n, 1),
+                                       &draft, &token, 1, &n_tokens));
         assert_mentions(sampling_sampler_error(sampler), "negative");
     }
 }

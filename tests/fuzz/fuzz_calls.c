@@ -62,12 +62,12 @@ static sampling_sampler *after_a_request(struct rng *rng, sampling_sampler *base
     for (size_t n = rng_below(rng, 24); n > 0; n--)
         send_value(rng, request, &nesting);
 
-    sampling_sampler *sampler = NULL;
-    sampling_stop *stop = NULL;
-    int32_t n_top;
-    sampling_logprobs_mode mode;
-    if (sampling_request_finish(request, &sampler, &stop, &n_top, &mode) == SAMPLING_OK) {
-        assert_true(sampler && stop && n_top >= -1);
+    sampling_request_result result = {.size = sizeof result};
+    sampling_status status = sampling_request_finish(request, &result);
+    sampling_sampler *sampler = result.sampler;
+    sampling_stop *stop = result.stop;
+    if (status == SAMPLING_OK) {
+        assert_true(sampler && stop && result.n_top_logprobs >= -1);
         /* A seed from the operating system would keep a finding from repeating. */
         sampling_set_seed(owned_sampler(sampler), 1);
     } else {

@@ -91,6 +91,17 @@ static inline void walk_body(sampling_request *request, const char *next, struct
     }
 }
 
+static inline sampling_status finish_into(sampling_request *request, struct reading *reading)
+{
+    sampling_request_result result = {.size = sizeof result};
+    sampling_status status = sampling_request_finish(request, &result);
+    reading->sampler = result.sampler;
+    reading->stop = result.stop;
+    reading->n_top_logprobs = result.n_top_logprobs;
+    reading->mode = (sampling_logprobs_mode)result.logprobs_mode;
+    return status;
+}
+
 /* The caller owns the sampler and the matcher. */
 static inline struct reading read_body(const sampling_sampler *base, const sampling_stop *base_stop,
                                        const char *body)
@@ -101,8 +112,7 @@ static inline struct reading read_body(const sampling_sampler *base, const sampl
     if (reading.status != SAMPLING_OK)
         return reading;
     walk_body(request, body, &reading);
-    reading.status = sampling_request_finish(request, &reading.sampler, &reading.stop,
-                                             &reading.n_top_logprobs, &reading.mode);
+    reading.status = finish_into(request, &reading);
     snprintf(reading.error, sizeof reading.error, "%s", sampling_request_error(request));
     sampling_request_destroy(request);
     return reading;

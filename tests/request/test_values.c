@@ -161,11 +161,6 @@ static void text_in_a_message_is_short_and_printable(void **state)
     check_refused(body, "000...\"");
 }
 
-static sampling_status finish_into(sampling_request *request, struct reading *r)
-{
-    return sampling_request_finish(request, &r->sampler, &r->stop, &r->n_top_logprobs, &r->mode);
-}
-
 static void a_failed_or_finished_request_stays_so(void **state)
 {
     (void)state;
@@ -199,12 +194,17 @@ static void null_arguments_and_long_stops_give_a_status(void **state)
     assert_invalid(sampling_request_create(NULL, NULL, &request));
     assert_invalid(sampling_request_create(r.sampler, NULL, NULL));
     assert_invalid(sampling_request_close(NULL));
-    assert_invalid(sampling_request_finish(NULL, NULL, NULL, NULL, NULL));
+    assert_invalid(sampling_request_finish(NULL, NULL));
     assert_non_null(sampling_request_error(NULL));
     sampling_request_destroy(NULL);
 
     assert_ok(sampling_request_create(r.sampler, NULL, &request));
-    assert_invalid(sampling_request_finish(request, NULL, &r.stop, &r.n_top_logprobs, &r.mode));
+    assert_invalid(sampling_request_finish(request, NULL));
+    sampling_request_destroy(request);
+
+    assert_ok(sampling_request_create(r.sampler, NULL, &request));
+    assert_status(sampling_request_finish(request, &(sampling_request_result){0}),
+                  SAMPLING_BAD_STRUCT);
     sampling_request_destroy(request);
 
     const char *text = NEW(char, SAMPLING_MAX_STOP_BYTES);

@@ -169,7 +169,8 @@ static void a_refusal_says_why_and_changes_nothing(void **state)
     assert_invalid(sampling_stop_set(stop, SAMPLING_STOP_MIN_TOKENS, -1));
     assert_invalid(sampling_stop_set(stop, SAMPLING_STOP_PAUSED, 2));
     assert_invalid(sampling_stop_set(stop, SAMPLING_STOP_MATCHED, 0));
-    assert_invalid(sampling_stop_get(stop, (sampling_stop_field)8, &(int64_t){0}));
+    assert_status(sampling_stop_get(stop, (sampling_stop_field)8, &(int64_t){0}),
+                  SAMPLING_UNKNOWN_NAME);
     assert_invalid(sampling_stop_get(stop, SAMPLING_STOP_MATCHED, NULL));
     assert_invalid(sampling_stop_feed(stop, NULL, 1, &text, &size));
     assert_invalid(sampling_stop_feed(stop, "x", 1, NULL, &size));

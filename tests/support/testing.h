@@ -27,6 +27,13 @@ int end_test(void **state);
 #define IDS(...) ARRAY(int32_t, __VA_ARGS__)
 #define FLOATS(...) ARRAY(float, __VA_ARGS__)
 
+/* A pointer to packed float32 rows. Further fields may follow the count, by name. */
+#define ROWS(values, length, ...)                                                                  \
+    (&(sampling_rows){.size = sizeof(sampling_rows),                                               \
+                      .logits = (values),                                                          \
+                      .n_logits = (length),                                                        \
+                      .n_rows = __VA_ARGS__})
+
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 

@@ -182,9 +182,13 @@ static void wild_verify(struct rng *rng, sampling_sampler *sampler)
     int32_t *tokens = NEW(int32_t, n_rows);
     size_t n_before, n_after;
     sampling_history(sampler, NULL, &n_before);
-    if (!succeeded(sampling_verify(shared_workspace(), sampler, ROW(call), n_rows,
-                                   n_vocab * dtype_size(call.dtype), &call.step, 0, NULL, 0, &draft,
-                                   tokens, n_rows, &n),
+    sampling_step *steps = NEW(sampling_step, n_rows);
+    for (size_t i = 0; i < n_rows; i++)
+        steps[i] = call.step;
+    sampling_rows *rows = ROWS(call.logits, call.n_logits, n_rows, .dtype = call.dtype,
+                               .row_stride = n_vocab * dtype_size(call.dtype), .steps = steps,
+                               .step_stride = sizeof *steps);
+    if (!succeeded(sampling_verify(shared_workspace(), sampler, rows, &draft, tokens, n_rows, &n),
                    sampler, before))
         return;
     sampling_history(sampler, NULL, &n_after);

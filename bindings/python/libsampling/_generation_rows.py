@@ -54,7 +54,10 @@ def _seeded_samplers(n_vocab: int, settings: Mapping[str, Any], n_rows: int) -> 
     elif settings.get("temperature") != 0:
         # From torch's generator, so that torch.manual_seed repeats the output.
         template.set(seed=int(torch.randint(2**63 - 1, ())))
-    return [template.fork((template.stream + row) & UINT64_MAX) for row in range(n_rows)]
+    samplers = [template.clone() for _ in range(n_rows)]
+    for row, sampler in enumerate(samplers):
+        sampler.set(stream=(template.stream + row) & UINT64_MAX)
+    return samplers
 
 
 def _without_edits(sampler: Sampler) -> Sampler:

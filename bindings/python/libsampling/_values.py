@@ -33,6 +33,8 @@ class Status(IntEnum):
     DAMAGED_STATE = 10
     NEWER_STATE = 11
     NO_ENTROPY = 12
+    WRONG_KIND = 13
+    BAD_STRUCT = 14
 
 
 def refusal(what: str, wanted: str, given: object) -> SamplingError:

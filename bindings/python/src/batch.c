@@ -104,13 +104,12 @@ static void draw_shares(void *argument)
     struct worker *worker = argument;
     struct batch *batch = worker->batch;
     const struct rows *rows = &batch->rows;
-    for (size_t first; (first = atomic_fetch_add(&batch->next_row, batch->share)) < rows->n_rows;)
-        (void)sampling_next_batch(worker->work->handle, batch->handles + first,
-                                  (const char *)rows->view.buf + first * rows->row_stride,
-                                  rows->dtype, rows->n_logits,
-                                  Py_MIN(batch->share, rows->n_rows - first), rows->row_stride,
-                                  POSITION_ARGUMENTS(batch->positions + first),
+    for (size_t first; (first = atomic_fetch_add(&batch->next_row, batch->share)) < rows->n_rows;) {
+        sampling_rows share = rows_with_positions(rows, batch->positions, first,
+                                                  Py_MIN(batch->share, rows->n_rows - first));
+        (void)sampling_next_batch(worker->work->handle, batch->handles + first, &share,
                                   batch->token_ids + first, batch->statuses + first);
+    }
     if (worker->running)
         PyThread_release_lock(worker->running);
 }

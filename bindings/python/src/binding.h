@@ -103,8 +103,24 @@ PyObject *position_report(const struct position *position, int32_t token);
 struct position *positions_create(size_t n_rows, PyObject *steps, PyObject *logprobs);
 void positions_destroy(struct position *positions, size_t n_rows);
 
-#define POSITION_ARGUMENTS(first)                                                                  \
-    &(first)->step, sizeof(struct position), &(first)->logprobs, sizeof(struct position)
+/* `count` rows from `first` on, with their positions. */
+static inline sampling_rows rows_with_positions(const struct rows *rows, struct position *positions,
+                                                size_t first, size_t count)
+{
+    return (sampling_rows){
+        .size = sizeof(sampling_rows),
+        .logits = (const char *)rows->view.buf + first * rows->row_stride,
+        .dtype = rows->dtype,
+        .repeat_row = rows->row_stride == 0,
+        .n_logits = rows->n_logits,
+        .n_rows = count,
+        .row_stride = rows->row_stride,
+        .steps = &positions[first].step,
+        .step_stride = sizeof *positions,
+        .logprobs = &positions[first].logprobs,
+        .logprobs_stride = sizeof *positions,
+    };
+}
 
 /* ---- sampler.c, draw.c and batch.c ---- */
 

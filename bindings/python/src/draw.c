@@ -152,9 +152,9 @@ static bool verify_rows(Sampler *sampler, struct verification *job, PyObject *st
     struct workspace *work = sampler_is_free(sampler) ? workspace_take(sampler->n_vocab) : NULL;
     if (!work)
         return false;
-    sampling_status status = sampling_verify(
-        work->handle, sampler->handle, ROW_ARGUMENTS(*rows), rows->n_rows, rows->row_stride,
-        POSITION_ARGUMENTS(job->positions), &draft, job->tokens, rows->n_rows, &job->n_tokens);
+    sampling_rows all = rows_with_positions(rows, job->positions, 0, rows->n_rows);
+    sampling_status status = sampling_verify(work->handle, sampler->handle, &all, &draft,
+                                             job->tokens, rows->n_rows, &job->n_tokens);
     workspace_return(work);
     return sampler_succeeded(sampler, status);
 }

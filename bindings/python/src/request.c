@@ -79,14 +79,12 @@ static PyObject *request_close(PyObject *self, PyObject *Py_UNUSED(args))
 static PyObject *request_finish(PyObject *self, PyObject *Py_UNUSED(args))
 {
     sampling_request *request = ((Request *)self)->handle;
-    sampling_sampler *sampler;
-    sampling_stop *stop;
-    int32_t n_top;
-    sampling_logprobs_mode mode;
-    sampling_status status = sampling_request_finish(request, &sampler, &stop, &n_top, &mode);
+    sampling_request_result result = {.size = sizeof result};
+    sampling_status status = sampling_request_finish(request, &result);
     if (!succeeded(status, sampling_request_error(request)))
         return NULL;
-    return Py_BuildValue("NNii", sampler_wrap(sampler), stop_wrap(stop), n_top, (int)mode);
+    return Py_BuildValue("NNii", sampler_wrap(result.sampler), stop_wrap(result.stop),
+                         result.n_top_logprobs, result.logprobs_mode);
 }
 
 static PyMethodDef request_methods[] = {

@@ -119,8 +119,7 @@ static PyObject *get_number(PyObject *self, PyObject *args)
     int setting;
     double value;
     if (!PyArg_ParseTuple(args, "i", &setting) || !is_free(self) ||
-        !sampler_succeeded((Sampler *)self,
-                           sampling_get(handle_of(self), (sampling_setting)setting, &value)))
+        !succeeded(sampling_get(handle_of(self), (sampling_setting)setting, &value), NULL))
         return NULL;
     return PyFloat_FromDouble(value);
 }
@@ -186,8 +185,7 @@ static PyObject *get_list(PyObject *self, PyObject *args)
     int setting;
     sampling_list list = {.size = sizeof list};
     if (!PyArg_ParseTuple(args, "i", &setting) || !is_free(self) ||
-        !sampler_succeeded((Sampler *)self,
-                           sampling_get_list(handle_of(self), (sampling_setting)setting, &list)))
+        !succeeded(sampling_get_list(handle_of(self), (sampling_setting)setting, &list), NULL))
         return NULL;
     return Py_BuildValue("NNN", copy_words(list.ids, list.n_ids),
                          copy_words(list.lengths, list.n_entries),

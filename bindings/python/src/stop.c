@@ -101,8 +101,7 @@ static PyObject *stop_get(PyObject *self, PyObject *args)
     int field;
     int64_t value;
     if (!PyArg_ParseTuple(args, "i", &field) ||
-        !stop_succeeded(self,
-                        sampling_stop_get(matcher_of(self), (sampling_stop_field)field, &value)))
+        !succeeded(sampling_stop_get(matcher_of(self), (sampling_stop_field)field, &value), NULL))
         return NULL;
     return PyLong_FromLongLong(value);
 }

@@ -193,7 +193,8 @@ def test_draws_what_a_sampler_draws(llama, settings, processors):
     template = ls.Sampler(N_VOCAB, **{"dialect": "transformers"} | settings, seed=5)
     template.set(end_tokens=END, ignore_eos=True)
     for row, prompt in enumerate(PROMPTS):
-        sampler = template.fork(template.stream + row)
+        sampler = template.clone()
+        sampler.set(stream=template.stream + row)
         sampler.prompt(prompt)
         expected = [sampler.next(logits[row]) for logits in output.logits]
         assert output.sequences[row, 5:].tolist() == expected

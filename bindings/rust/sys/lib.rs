@@ -36,6 +36,8 @@ pub const SAMPLING_BAD_VOCAB_SIZE: sampling_status = 9;
 pub const SAMPLING_DAMAGED_STATE: sampling_status = 10;
 pub const SAMPLING_NEWER_STATE: sampling_status = 11;
 pub const SAMPLING_NO_ENTROPY: sampling_status = 12;
+pub const SAMPLING_WRONG_KIND: sampling_status = 13;
+pub const SAMPLING_BAD_STRUCT: sampling_status = 14;
 
 pub type sampling_isa = c_int;
 pub const SAMPLING_ISA_SCALAR: sampling_isa = 0;
@@ -229,6 +231,22 @@ pub struct sampling_logprobs {
 
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
+pub struct sampling_rows {
+    pub size: usize,
+    pub logits: *const c_void,
+    pub dtype: i32,
+    pub repeat_row: i32,
+    pub n_logits: usize,
+    pub n_rows: usize,
+    pub row_stride: usize,
+    pub steps: *const sampling_step,
+    pub step_stride: usize,
+    pub logprobs: *mut sampling_logprobs,
+    pub logprobs_stride: usize,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
 pub struct sampling_draft {
     pub size: usize,
     pub tokens: *const i32,
@@ -236,6 +254,16 @@ pub struct sampling_draft {
     pub probs: *const f32,
     pub prob_ids: *const i32,
     pub n_probs: usize,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct sampling_request_result {
+    pub size: usize,
+    pub sampler: *mut sampling_sampler,
+    pub stop: *mut sampling_stop,
+    pub n_top_logprobs: i32,
+    pub logprobs_mode: i32,
 }
 
 extern "C" {
@@ -322,7 +350,7 @@ extern "C" {
     ) -> sampling_status;
     pub fn sampling_sampler_fork(
         sampler: *const sampling_sampler,
-        stream: u64,
+        branch: u64,
         fork: *mut *mut sampling_sampler,
     ) -> sampling_status;
     pub fn sampling_sampler_save(
@@ -351,7 +379,7 @@ extern "C" {
         value: f64,
     ) -> sampling_status;
     pub fn sampling_get(
-        sampler: *mut sampling_sampler,
+        sampler: *const sampling_sampler,
         setting: sampling_setting,
         value: *mut f64,
     ) -> sampling_status;
@@ -395,7 +423,7 @@ extern "C" {
         n_breakers: usize,
     ) -> sampling_status;
     pub fn sampling_get_list(
-        sampler: *mut sampling_sampler,
+        sampler: *const sampling_sampler,
         setting: sampling_setting,
         list: *mut sampling_list,
     ) -> sampling_status;
@@ -494,30 +522,14 @@ extern "C" {
     pub fn sampling_next_batch(
         work: *mut sampling_workspace,
         samplers: *const *mut sampling_sampler,
-        logits: *const c_void,
-        dtype: sampling_dtype,
-        n_logits: usize,
-        n_rows: usize,
-        row_stride: usize,
-        steps: *const sampling_step,
-        step_stride: usize,
-        logprobs: *mut sampling_logprobs,
-        logprobs_stride: usize,
+        rows: *const sampling_rows,
         tokens: *mut i32,
         statuses: *mut sampling_status,
     ) -> sampling_status;
     pub fn sampling_verify(
         work: *mut sampling_workspace,
         sampler: *mut sampling_sampler,
-        logits: *const c_void,
-        dtype: sampling_dtype,
-        n_logits: usize,
-        n_rows: usize,
-        row_stride: usize,
-        steps: *const sampling_step,
-        step_stride: usize,
-        logprobs: *mut sampling_logprobs,
-        logprobs_stride: usize,
+        rows: *const sampling_rows,
         draft: *const sampling_draft,
         tokens: *mut i32,
         capacity: usize,
@@ -543,7 +555,7 @@ extern "C" {
         value: i64,
     ) -> sampling_status;
     pub fn sampling_stop_get(
-        stop: *mut sampling_stop,
+        stop: *const sampling_stop,
         field: sampling_stop_field,
         value: *mut i64,
     ) -> sampling_status;
@@ -625,9 +637,6 @@ extern "C" {
     pub fn sampling_request_close(request: *mut sampling_request) -> sampling_status;
     pub fn sampling_request_finish(
         request: *mut sampling_request,
-        sampler: *mut *mut sampling_sampler,
-        stop: *mut *mut sampling_stop,
-        n_top_logprobs: *mut i32,
-        logprobs_mode: *mut sampling_logprobs_mode,
+        result: *mut sampling_request_result,
     ) -> sampling_status;
 }

@@ -30,6 +30,8 @@ static int repeat(int call, int times, const float *row, size_t n) {
 		steps[i] = (sampling_step){.size = sizeof *steps, .mask = &mask, .n_mask_words = 1};
 	sampling_logprobs logprobs = {.size = sizeof logprobs, .top_ids = top_ids,
 		.top_logprobs = top_logprobs, .top_capacity = 2};
+	sampling_rows rows = {.size = sizeof rows, .logits = row, .repeat_row = 1, .n_logits = n,
+		.n_rows = N_ROWS, .steps = steps, .step_stride = sizeof *steps};
 	const char *text;
 	size_t size;
 	int failed = 0;
@@ -38,7 +40,7 @@ static int repeat(int call, int times, const float *row, size_t n) {
 			: call == NEXT_WITH ? sampling_next_with(work, *samplers, row, SAMPLING_F32, n, steps, &logprobs, tokens)
 			: call == ARGMAX ? sampling_argmax(work, row, SAMPLING_F32, n, tokens)
 			: call == FEED ? sampling_stop_feed(stop, " word", 5, &text, &size)
-			: sampling_next_batch(work, samplers, row, SAMPLING_F32, n, N_ROWS, 0, steps, sizeof *steps, NULL, 0, tokens, statuses);
+			: sampling_next_batch(work, samplers, &rows, tokens, statuses);
 	return failed;
 }
 */

@@ -12,7 +12,7 @@ use std::ptr;
 pub struct Rows<'a> {
     first: Row<'a>,
     count: usize,
-    stride_in_bytes: usize,
+    is_repeated: bool,
     steps: &'a [Step<'a>],
 }
 
@@ -29,14 +29,14 @@ impl<'a> Rows<'a> {
         Ok(Self {
             first: first.into(),
             count: logits.len() / n_logits,
-            stride_in_bytes: size_of_val(first),
+            is_repeated: false,
             steps: &[],
         })
     }
 
     /// One row for `count` sequences, as after a shared prompt.
     pub fn repeated<T: Logit>(logits: &'a [T], count: usize) -> Self {
-        Self { first: logits.into(), count, stride_in_bytes: 0, steps: &[] }
+        Self { first: logits.into(), count, is_repeated: true, steps: &[] }
     }
 
     /// Gives each row its step.
@@ -64,6 +64,22 @@ impl Extras {
             .iter_mut()
             .map(|wanted| wanted.as_mut().map_or(none, |wanted| wanted.lend(n_vocab)));
         Ok(Self { steps: steps.collect::<Result<_>>()?, logprobs: logprobs.collect() })
+    }
+
+    /// The result points into `self` and `rows`.
+    fn attach(&mut self, rows: &Rows) -> sys::sampling_rows {
+        sys::sampling_rows {
+            logits: rows.first.logits,
+            dtype: rows.first.dtype,
+            repeat_row: rows.is_repeated.into(),
+            n_logits: rows.first.len,
+            n_rows: rows.count,
+            steps: null_if_empty(&mut self.steps),
+            step_stride: size_of::<sys::sampling_step>(),
+            logprobs: null_if_empty(&mut self.logprobs),
+            logprobs_stride: size_of::<sys::sampling_logprobs>(),
+            ..sized!(sampling_rows)
+        }
     }
 
     fn collect(&self, logprobs: &mut [Option<Logprobs>]) {
@@ -116,15 +132,7 @@ pub fn next_batch<'s>(
             Ok(sys::sampling_next_batch(
                 work.as_ptr().cast_mut(),
                 samplers.as_ptr(),
-                rows.first.logits,
-                rows.first.dtype,
-                rows.first.len,
-                rows.count,
-                rows.stride_in_bytes,
-                null_if_empty(&mut extras.steps),
-                size_of::<sys::sampling_step>(),
-                null_if_empty(&mut extras.logprobs),
-                size_of::<sys::sampling_logprobs>(),
+                &extras.attach(&rows),
                 tokens.as_mut_ptr(),
                 statuses.as_mut_ptr(),
             ))
@@ -220,15 +228,7 @@ impl Sampler {
                 sys::sampling_verify(
                     work.as_ptr().cast_mut(),
                     raw,
-                    rows.first.logits,
-                    rows.first.dtype,
-                    rows.first.len,
-                    rows.count,
-                    rows.stride_in_bytes,
-                    null_if_empty(&mut extras.steps),
-                    size_of::<sys::sampling_step>(),
-                    null_if_empty(&mut extras.logprobs),
-                    size_of::<sys::sampling_logprobs>(),
+                    &extras.attach(&rows),
                     &draft,
                     tokens.as_mut_ptr(),
                     tokens.len(),

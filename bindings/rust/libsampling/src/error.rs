@@ -17,7 +17,7 @@ c_enum! {
         UnsupportedIsa = SAMPLING_UNSUPPORTED_ISA,
         /// An output slice is too short.
         ShortBuffer = SAMPLING_SHORT_BUFFER,
-        /// No setting has the name.
+        /// No setting has that name.
         UnknownName = SAMPLING_UNKNOWN_NAME,
         /// The host has locked the setting at another value.
         Locked = SAMPLING_LOCKED,
@@ -29,6 +29,10 @@ c_enum! {
         NewerState = SAMPLING_NEWER_STATE,
         /// The operating system gave no random seed.
         NoEntropy = SAMPLING_NO_ENTROPY,
+        /// The setting holds another kind of value.
+        WrongKind = SAMPLING_WRONG_KIND,
+        /// The loaded C library is too old for an input that was given.
+        BadStruct = SAMPLING_BAD_STRUCT,
     }
 }
 

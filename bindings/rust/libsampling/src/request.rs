@@ -1,6 +1,6 @@
 //! Walks JSON for the C library, which knows the names and the rules.
 
-use crate::ffi::Handle;
+use crate::ffi::{sized, Handle};
 use crate::{sys, Error, ErrorKind, Logprobs, LogprobsMode, Result, Sampler, StopMatcher};
 use serde_json::{Map, Value};
 use std::ffi::CString;
@@ -86,15 +86,14 @@ fn read(base: &Sampler, base_stop: Option<&StopMatcher>, body: Value) -> Result<
     }?);
     let host_fields = walk.members(members)?;
 
-    let (mut sampler, mut stop, mut n_top, mut mode) = (ptr::null_mut(), ptr::null_mut(), 0, 0);
+    let mut result = sized!(sampling_request_result);
     // SAFETY: on success the sampler and the matcher are ours.
     let (sampler, stop) = unsafe {
-        walk.0.call(|raw| {
-            sys::sampling_request_finish(raw, &mut sampler, &mut stop, &mut n_top, &mut mode)
-        })?;
-        (Handle::own(sampler), Handle::own(stop))
+        walk.0.call(|raw| sys::sampling_request_finish(raw, &mut result))?;
+        (Handle::own(result.sampler), Handle::own(result.stop))
     };
-    let wanted = LogprobsMode::from_raw(mode).zip(usize::try_from(n_top).ok());
+    let n_top = usize::try_from(result.n_top_logprobs).ok();
+    let wanted = LogprobsMode::from_raw(result.logprobs_mode).zip(n_top);
     Ok(Request {
         sampler: Sampler { handle: sampler },
         stop: StopMatcher { handle: stop },

@@ -60,11 +60,12 @@ impl Sampler {
         Ok(Self { handle })
     }
 
-    /// A clone on another stream of random numbers, for `n > 1`.
-    pub fn fork(&self, stream: u64) -> Result<Self> {
+    /// A clone with random numbers of its own, for `n > 1` or a tree search. It is independent of
+    /// its parent, of other branches and of their forks.
+    pub fn fork(&self, branch: u64) -> Result<Self> {
         // SAFETY: the call makes a sampler.
         let handle = unsafe {
-            Handle::create(|out| sys::sampling_sampler_fork(self.handle.as_ptr(), stream, out))
+            Handle::create(|out| sys::sampling_sampler_fork(self.handle.as_ptr(), branch, out))
         }?;
         Ok(Self { handle })
     }

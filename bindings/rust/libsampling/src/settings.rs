@@ -171,10 +171,8 @@ impl Sampler {
     pub fn get(&self, setting: Setting) -> Result<f64> {
         setting.require(&[Kind::Real, Kind::Integer, Kind::Flag, Kind::Choice], "a number")?;
         let mut value = 0.0;
-        // SAFETY: the kind is right, so the call only reads.
-        error::check(unsafe {
-            sys::sampling_get(self.handle.as_ptr().cast_mut(), setting as _, &mut value)
-        })?;
+        // SAFETY: the sampler is live.
+        error::check(unsafe { sys::sampling_get(self.handle.as_ptr(), setting as _, &mut value) })?;
         Ok(value)
     }
 
@@ -325,13 +323,9 @@ impl Sampler {
     fn list(&self, setting: Setting, kind: Kind, what: &str) -> Result<List<'_>> {
         setting.require(&[kind], what)?;
         let mut list = sized!(sampling_list);
-        // SAFETY: the kind is right, so the call only reads, and the list stays while it is borrowed.
+        // SAFETY: the list stays as long as the sampler is borrowed.
         unsafe {
-            error::check(sys::sampling_get_list(
-                self.handle.as_ptr().cast_mut(),
-                setting as _,
-                &mut list,
-            ))?;
+            error::check(sys::sampling_get_list(self.handle.as_ptr(), setting as _, &mut list))?;
             Ok(List {
                 ids: ffi::borrowed(list.ids, list.n_ids),
                 lengths: ffi::borrowed(list.lengths, list.n_entries),

@@ -183,8 +183,8 @@ impl StopMatcher {
 
     fn get(&self, field: sys::sampling_stop_field) -> i64 {
         let mut value = 0;
-        // SAFETY: the field exists, so the call succeeds and only reads.
-        unsafe { sys::sampling_stop_get(self.handle.as_ptr().cast_mut(), field, &mut value) };
+        // SAFETY: the matcher is live.
+        unsafe { sys::sampling_stop_get(self.handle.as_ptr(), field, &mut value) };
         value
     }
 }
