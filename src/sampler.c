@@ -1,28 +1,40 @@
 /* A sampler's life, and the calls that move its history. */
 #include "sampler.h"
 
+#include "array.h"
 #include "float_mode.h"
 #include "stages/stages.h"
 #include "stop/stop.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-sampling_status sampler_create_unseeded(size_t n_vocab, sampling_sampler **sampler)
+/* With no history, and the settings of `base`, or the defaults if it is NULL. */
+static sampling_status create_sampler(size_t n_vocab, const struct settings *base,
+                                      sampling_sampler **sampler)
 {
     if (!sampler)
         return SAMPLING_INVALID_ARGUMENT;
     *sampler = NULL;
     if (n_vocab < 1 || n_vocab > SAMPLING_MAX_VOCAB)
         return SAMPLING_BAD_VOCAB_SIZE;
-    sampling_sampler *created = calloc(1, sizeof *created);
+    sampling_sampler *created = malloc(sizeof *created);
     if (!created)
         return SAMPLING_OUT_OF_MEMORY;
     created->n_vocab = n_vocab;
     created->note = NO_NOTE;
-    settings_init(&created->settings);
-    history_init(&created->history, n_vocab);
+    created->error.text[0] = '\0';
+    if (!base)
+        settings_init(&created->settings);
+    bool complete = !base || settings_copy(&created->settings, base);
+    history_init(&created->history, n_vocab, &created->settings);
     *sampler = created;
-    return SAMPLING_OK;
+    return sampler_keep_if_made(sampler, complete ? SAMPLING_OK : SAMPLING_OUT_OF_MEMORY);
+}
+
+sampling_status sampler_create_unseeded(size_t n_vocab, sampling_sampler **sampler)
+{
+    return create_sampler(n_vocab, NULL, sampler);
 }
 
 sampling_status sampler_keep_if_made(sampling_sampler **sampler, sampling_status status)
@@ -64,28 +76,22 @@ static sampling_status create_with_settings_of(const sampling_sampler *base,
 {
     if (copy)
         *copy = NULL;
-    if (!base)
-        return SAMPLING_INVALID_ARGUMENT;
-    TRY(sampler_create_unseeded(base->n_vocab, copy));
-    bool copied = settings_copy(&(*copy)->settings, &base->settings);
-    return sampler_keep_if_made(copy, copied ? SAMPLING_OK : SAMPLING_OUT_OF_MEMORY);
+    return base ? create_sampler(base->n_vocab, &base->settings, copy) : SAMPLING_INVALID_ARGUMENT;
 }
 
 sampling_status sampler_spawn(const sampling_sampler *base, sampling_sampler **fresh)
 {
     TRY(create_with_settings_of(base, fresh));
-    const struct settings *settings = &(*fresh)->settings;
-    if (!history_adapt(&(*fresh)->history, settings, SAMPLING_THINKING_END))
-        return sampler_keep_if_made(fresh, SAMPLING_OUT_OF_MEMORY);
-    return sampler_keep_if_made(fresh, settings->given[SAMPLING_SEED] ? SAMPLING_OK
-                                                                      : sampler_unset_seed(*fresh));
+    if (base->settings.given[SAMPLING_SEED])
+        return SAMPLING_OK;
+    return sampler_keep_if_made(fresh, sampler_unset_seed(*fresh));
 }
 
 sampling_status sampling_sampler_clone(const sampling_sampler *sampler, sampling_sampler **clone)
 {
     TRY(create_with_settings_of(sampler, clone));
     (*clone)->note = sampler->note;
-    bool copied = history_copy(&(*clone)->history, &sampler->history);
+    bool copied = history_copy(&(*clone)->history, &sampler->history, &sampler->settings);
     return sampler_keep_if_made(clone, copied ? SAMPLING_OK : SAMPLING_OUT_OF_MEMORY);
 }
 
@@ -114,27 +120,35 @@ sampling_status sampling_prompt(sampling_sampler *sampler, const int32_t *tokens
     struct history *history = &sampler->history;
     if (history_n_output(history))
         return REFUSE(&sampler->error, "the prompt cannot grow once there is output; reset first");
+    if (!n_tokens)
+        return SAMPLING_OK;
     if (n_tokens <= SAMPLING_MAX_HISTORY)
         TRY(check_ids(tokens, n_tokens, sampler->n_vocab, "prompt", &sampler->error));
-    TRY(history_reserve(history, &sampler->settings, n_tokens, false, &sampler->error));
-    history_append(history, &sampler->settings, tokens, n_tokens, false);
-    sampler->note = n_tokens ? NO_NOTE : sampler->note;
+    TRY(history_reserve(history, &sampler->settings, n_tokens, &sampler->error));
+    /* The tokens may be the history's own, from before a rollback. */
+    memmove(history_end(history), tokens, n_tokens * sizeof *tokens);
+    history_extend(history, &sampler->settings, n_tokens, false);
+    sampler->note = NO_NOTE;
     return SAMPLING_OK;
 }
 
 sampling_status sampler_reserve(sampling_sampler *sampler, size_t n_tokens)
 {
-    return history_reserve(&sampler->history, &sampler->settings, n_tokens, true, &sampler->error);
+    struct history *history = &sampler->history;
+    const struct settings *settings = &sampler->settings;
+    TRY(history_reserve(history, settings, n_tokens, &sampler->error));
+    bool learns = setting_is_on(settings, SAMPLING_MIROSTAT) || adaptive_p_is_on(settings);
+    if (learns &&
+        !ARRAY_RESERVE(history->records, history->records_capacity, history->n_records + n_tokens))
+        return OUT_OF_MEMORY(&sampler->error);
+    return SAMPLING_OK;
 }
 
-void sampler_commit(sampling_sampler *sampler, int32_t token)
+/* Mirostat and adaptive-p learn from the last token, which the note is about. */
+NOT_INLINED void learn_from_note(sampling_sampler *sampler)
 {
     const struct settings *settings = &sampler->settings;
     struct note note = sampler->note;
-    sampler->note = NO_NOTE;
-    history_append(&sampler->history, settings, &token, 1, true);
-    if (note.token != token)
-        return;
     struct feedback feedback = history_feedback(&sampler->history);
     bool steers = note.surprise >= 0 && setting_is_on(settings, SAMPLING_MIROSTAT);
     bool adapts = note.original_probability >= 0 && adaptive_p_is_on(settings);
@@ -147,11 +161,17 @@ void sampler_commit(sampling_sampler *sampler, int32_t token)
         history_record(&sampler->history, feedback);
 }
 
-NOT_INLINED sampling_status accept_token(sampling_sampler *sampler, int32_t token)
+void sampler_commit(sampling_sampler *sampler, int32_t token)
 {
-    if (!sampler)
-        return SAMPLING_INVALID_ARGUMENT;
-    TRY(check_ids(&token, 1, sampler->n_vocab, "accept", &sampler->error));
+    *history_end(&sampler->history) = token;
+    history_extend(&sampler->history, &sampler->settings, 1, true);
+    if (sampler->note.token == token)
+        learn_from_note(sampler);
+    sampler->note = NO_NOTE;
+}
+
+NOT_INLINED sampling_status accept_with_note(sampling_sampler *sampler, int32_t token)
+{
     TRY(sampler_reserve(sampler, 1));
     sampler_commit(sampler, token);
     return SAMPLING_OK;
@@ -159,7 +179,15 @@ NOT_INLINED sampling_status accept_token(sampling_sampler *sampler, int32_t toke
 
 sampling_status sampling_accept(sampling_sampler *sampler, int32_t token)
 {
-    RETURN_IN_DEFAULT_FLOAT_MODE(accept_token(sampler, token));
+    if (!sampler)
+        return SAMPLING_INVALID_ARGUMENT;
+    TRY(check_ids(&token, 1, sampler->n_vocab, "accept", &sampler->error));
+    /* Only a note leads to arithmetic, and to look at the float mode costs as much as the rest. */
+    if (sampler->note.token == token)
+        RETURN_IN_DEFAULT_FLOAT_MODE(accept_with_note(sampler, token));
+    TRY(history_reserve(&sampler->history, &sampler->settings, 1, &sampler->error));
+    sampler_commit(sampler, token);
+    return SAMPLING_OK;
 }
 
 sampling_status sampling_rollback(sampling_sampler *sampler, size_t n_tokens)

@@ -40,8 +40,8 @@ INTERNAL sampling_status sampler_set_whole(sampling_sampler *sampler, sampling_s
 INTERNAL sampling_status sampler_set_list(sampling_sampler *sampler, sampling_setting setting,
                                           const struct list_input *input);
 
-/* `sampler_commit` accepts a valid token for which there is room. Call it in the default float
- * mode. */
+/* `sampler_commit` accepts a valid token for which there is room. If the note may be about that
+ * token, call both in the default float mode. */
 INTERNAL sampling_status sampler_reserve(sampling_sampler *sampler, size_t n_tokens);
 INTERNAL void sampler_commit(sampling_sampler *sampler, int32_t token);
 

@@ -77,21 +77,22 @@ static sampling_status read_list_setting(struct reader *reader, sampling_sampler
 {
     sampling_kind kind = setting_row(setting)->kind;
     size_t n_ids = read_u32(reader), n_entries = read_u32(reader);
-    int32_t *ids = NULL;
-    uint32_t *lengths = NULL;
-    float *biases = NULL;
-    reader->damaged |= !kind_has_lengths(kind) && n_ids != n_entries;
-    sampling_status status = read_words(reader, &ids, n_ids);
-    if (status == SAMPLING_OK && kind_has_lengths(kind))
-        status = read_words(reader, &lengths, n_entries);
-    if (status == SAMPLING_OK && kind_has_biases(kind))
-        status = read_words(reader, &biases, n_entries);
-    if (status == SAMPLING_OK)
-        status = sampler_set_list(sampler, setting,
-                                  &(struct list_input){ids, n_ids, lengths, biases, n_entries});
+    size_t n_lengths = kind_has_lengths(kind) ? n_entries : 0;
+    size_t n_biases = kind_has_biases(kind) ? n_entries : 0;
+    reader->damaged |= n_ids > SAMPLING_MAX_LIST || n_entries > n_ids;
+    size_t n_words = n_ids + n_lengths + n_biases;
+    const void *bytes = read_words(reader, n_words);
+    if (!bytes)
+        return SAMPLING_DAMAGED_STATE;
+    int32_t *ids = malloc((n_words + 1) * sizeof *ids);
+    if (!ids)
+        return SAMPLING_OUT_OF_MEMORY;
+    decode_words(ids, bytes, n_words);
+    const void *lengths = ids + n_ids, *biases = ids + n_ids + n_lengths;
+    struct list_input input = {ids, n_ids, n_lengths ? lengths : NULL, n_biases ? biases : NULL,
+                               n_entries};
+    sampling_status status = sampler_set_list(sampler, setting, &input);
     free(ids);
-    free(lengths);
-    free(biases);
     return status;
 }
 
@@ -122,19 +123,21 @@ static sampling_status read_settings(struct reader *reader, sampling_sampler *sa
     return SAMPLING_OK;
 }
 
-static sampling_status read_tokens(struct reader *reader, sampling_sampler *sampler,
-                                   size_t n_tokens, bool is_output)
+static sampling_status read_tokens(struct reader *reader, sampling_sampler *sampler)
 {
-    int32_t *tokens = NULL;
-    TRY(read_words(reader, &tokens, n_tokens));
+    size_t n_prompt = read_u32(reader), n_output = read_u32(reader);
+    reader->damaged |= n_prompt > SAMPLING_MAX_HISTORY || n_output > SAMPLING_MAX_HISTORY;
+    size_t length = n_prompt + n_output;
+    const void *bytes = read_words(reader, length);
+    if (!bytes)
+        return SAMPLING_DAMAGED_STATE;
     struct history *history = &sampler->history;
-    sampling_status status = check_ids(tokens, n_tokens, sampler->n_vocab, "", &sampler->error);
-    if (status == SAMPLING_OK)
-        status = history_reserve(history, &sampler->settings, n_tokens, false, &sampler->error);
-    if (status == SAMPLING_OK)
-        history_append(history, &sampler->settings, tokens, n_tokens, is_output);
-    free(tokens);
-    return status;
+    TRY(history_reserve(history, &sampler->settings, length, &sampler->error));
+    decode_words(history->tokens, bytes, length);
+    TRY(check_ids(history->tokens, length, sampler->n_vocab, "history", &sampler->error));
+    history_extend(history, &sampler->settings, n_prompt, false);
+    history_extend(history, &sampler->settings, n_output, true);
+    return SAMPLING_OK;
 }
 
 /* No sequence within the limits takes feedback near this. */
@@ -169,9 +172,7 @@ NOT_INLINED sampling_status read_sampler(struct reader *reader, sampling_sampler
     TRY(sampler_create_unseeded(read_u32(reader), loaded));
     sampling_sampler *sampler = *loaded;
     TRY(read_settings(reader, sampler));
-    size_t n_prompt = read_u32(reader), n_output = read_u32(reader);
-    TRY(read_tokens(reader, sampler, n_prompt, false));
-    TRY(read_tokens(reader, sampler, n_output, true));
+    TRY(read_tokens(reader, sampler));
     TRY(read_feedback(reader, &sampler->history));
     sampler->note.token = (int32_t)read_u32(reader);
     sampler->note.surprise = read_bounded(reader);

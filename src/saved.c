@@ -1,6 +1,5 @@
 #include "saved.h"
 
-#include "array.h"
 #include "hash.h"
 
 #include <string.h>
@@ -42,20 +41,23 @@ void write_bytes(struct writer *writer, const void *bytes, size_t size)
     writer->size += size;
 }
 
-/* Its own inverse, and a plain copy on a little-endian machine. */
-static void copy_words_little_endian(unsigned char *restrict to, const unsigned char *restrict from,
-                                     size_t n_words)
+/* This is its own inverse, and so encodes too. */
+void decode_words(void *words, const void *bytes, size_t n_words)
 {
-    for (size_t i = 0; i < n_words; i++) {
-        uint32_t word = (uint32_t)load_little_endian(from + 4 * i, 4);
-        memcpy(to + 4 * i, &word, sizeof word);
+    if (n_words)
+        memcpy(words, bytes, 4 * n_words);
+#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
+    for (unsigned char *word = words; n_words--; word += 4) {
+        uint32_t value = (uint32_t)load_little_endian(word, 4);
+        memcpy(word, &value, sizeof value);
     }
+#endif
 }
 
 void write_words(struct writer *writer, const void *words, size_t n_words)
 {
     if (writer->bytes)
-        copy_words_little_endian(writer->bytes + writer->size, words, n_words);
+        decode_words(writer->bytes + writer->size, words, n_words);
     writer->size += 4 * n_words;
 }
 
@@ -120,19 +122,10 @@ double read_f64(struct reader *reader)
     return value;
 }
 
-sampling_status read_words(struct reader *reader, void *array, size_t n_words)
+const void *read_words(struct reader *reader, size_t n_words)
 {
     reader->damaged |= n_words > reader->remaining / 4;
-    const unsigned char *bytes = read_bytes(reader, 4 * n_words);
-    if (!bytes)
-        return SAMPLING_DAMAGED_STATE;
-    unsigned char *words = NULL;
-    size_t capacity = 0;
-    if (n_words && !array_grow(&words, &capacity, n_words, 4))
-        return SAMPLING_OUT_OF_MEMORY;
-    copy_words_little_endian(words, bytes, n_words);
-    memcpy(array, &words, sizeof words);
-    return SAMPLING_OK;
+    return read_bytes(reader, 4 * n_words);
 }
 
 sampling_status saved_open(enum saved_kind kind, const void *bytes, size_t size,

@@ -42,8 +42,10 @@ INTERNAL uint64_t read_u64(struct reader *reader);
 INTERNAL double read_f64(struct reader *reader);
 /* Borrows from the input; NULL if it is too short. */
 INTERNAL const void *read_bytes(struct reader *reader, size_t size);
-/* Allocates only what the input can fill. `array` is the address of the pointer to set. */
-INTERNAL sampling_status read_words(struct reader *reader, void *array, size_t n_words);
+/* The same for an array of any 32-bit type, which `decode_words` then copies out. A caller that
+ * asks for this first allocates only what the input can fill. */
+INTERNAL const void *read_words(struct reader *reader, size_t n_words);
+INTERNAL void decode_words(void *words, const void *bytes, size_t n_words);
 
 /* What a load returns once its fields have been read and applied with the given outcome. */
 INTERNAL sampling_status saved_close(const struct reader *reader, sampling_status outcome);

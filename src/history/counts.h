@@ -12,17 +12,20 @@ struct counts {
     size_t n_distinct;
     size_t capacity;
 
-    /* An open-addressed table from an id to its entry plus 1. */
+    /* An open-addressed table from an id to its entry plus 1. There is memory for `capacity`
+     * entries, but the part in use grows with n_distinct, which is mostly far less. */
     uint32_t *slots;
-    unsigned slot_bits;
+    size_t n_slots;
+    uintptr_t salt;
 };
 
-/* Sets `resized` to a copy with room for `capacity` distinct tokens. */
-INTERNAL bool counts_resize(struct counts *resized, const struct counts *counts, size_t capacity);
+/* Sets `copy` to the same counts with room for `capacity` distinct tokens. */
+INTERNAL bool counts_copy(struct counts *copy, const struct counts *counts, size_t capacity);
 INTERNAL void counts_free(struct counts *counts);
 INTERNAL void counts_clear(struct counts *counts);
 
-/* `change` is 1 or -1. There must be room. */
-INTERNAL void counts_change(struct counts *counts, int32_t id, bool in_prompt, int32_t change);
+/* There must be room for a token that is added, and one that is removed must have been. */
+INTERNAL void counts_add(struct counts *counts, int32_t id, bool in_prompt);
+INTERNAL void counts_remove(struct counts *counts, int32_t id, bool in_prompt);
 
 #endif

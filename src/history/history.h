@@ -21,6 +21,7 @@ struct feedback_record {
 
 /* Rare turns in the sequence, kept so that a rollback need not search for them again. */
 struct milestones {
+    bool are_possible;      /* under the settings */
     sampling_finish finish; /* by the first end or stop token, if there is one */
     size_t finish_position; /* of that token in the output */
     size_t thinking_since;  /* where the open block's content begins in the history */
@@ -30,6 +31,8 @@ struct milestones {
     size_t n_markers, markers_capacity;
 };
 
+/* The tokens, and the counts, repeats and markers if the settings need them, all have room for a
+ * history of `capacity` tokens. So one comparison tells whether more can be appended. */
 struct history {
     size_t n_vocab;
     int32_t *tokens;
@@ -48,23 +51,31 @@ struct history {
     struct milestones milestones;
 };
 
-INTERNAL void history_init(struct history *history, size_t n_vocab);
-INTERNAL bool history_copy(struct history *copy, const struct history *history);
+INTERNAL void history_init(struct history *history, size_t n_vocab,
+                           const struct settings *settings);
+
+/* The copy must be freed even if memory runs out. */
+INTERNAL bool history_copy(struct history *copy, const struct history *history,
+                           const struct settings *settings);
 INTERNAL void history_free(struct history *history);
 
 /* Follows a change of one setting. Nothing changes if memory runs out. */
 INTERNAL bool history_adapt(struct history *history, const struct settings *settings,
                             sampling_setting changed);
 
-/* Makes sure that appending so many tokens cannot fail, nor recording feedback for each. */
-INTERNAL sampling_status history_reserve(struct history *history, const struct settings *settings,
-                                         size_t n_tokens, bool for_output, struct error *error);
-INTERNAL void history_append(struct history *history, const struct settings *settings,
-                             const int32_t *tokens, size_t n_tokens, bool is_output);
+/* The parts of `history_reserve` and `history_extend` that many calls do without. */
+INTERNAL sampling_status history_grow(struct history *history, const struct settings *settings,
+                                      size_t n_tokens, struct error *error);
+INTERNAL void history_advance_window(struct history *history, size_t old_end);
+
 INTERNAL void history_truncate(struct history *history, const struct settings *settings,
                                size_t length);
 
-/* Looks at the tokens from `start` on. From 0 it starts afresh. */
+/* Starts afresh, as is needed after a change to a setting that they depend on. */
+INTERNAL bool milestones_depend_on(sampling_setting setting);
+INTERNAL void milestones_restart(struct history *history, const struct settings *settings);
+
+/* Looks at the tokens from `start` on. */
 INTERNAL void milestones_update(struct history *history, const struct settings *settings,
                                 size_t start);
 
@@ -75,6 +86,32 @@ INTERNAL void milestones_truncate(struct history *history, const struct settings
  * later. */
 INTERNAL bool history_has_sequence(const struct history *history, size_t start, size_t end,
                                    const int32_t *sequence, size_t length);
+
+/* To append tokens: reserve room, write them at the end, and extend, which cannot fail. */
+static inline sampling_status history_reserve(struct history *history,
+                                              const struct settings *settings, size_t n_tokens,
+                                              struct error *error)
+{
+    bool fits = n_tokens <= history->capacity - history->length;
+    return fits ? SAMPLING_OK : history_grow(history, settings, n_tokens, error);
+}
+
+static inline int32_t *history_end(struct history *history)
+{
+    return history->tokens + history->length;
+}
+
+static inline void history_extend(struct history *history, const struct settings *settings,
+                                  size_t n_tokens, bool is_output)
+{
+    size_t old_end = history->length;
+    history->length += n_tokens;
+    history->n_prompt += is_output ? 0 : n_tokens;
+    if (history->window)
+        history_advance_window(history, old_end);
+    if (history->milestones.are_possible)
+        milestones_update(history, settings, old_end);
+}
 
 static inline size_t history_n_output(const struct history *history)
 {
