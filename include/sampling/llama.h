@@ -241,9 +241,11 @@ static inline sampling_status sampling_llama_impl_draw(struct sampling_llama_imp
     drawn.top_logprobs = state->top_logprobs;
     drawn.top_capacity = state->n_probs;
 
+    /* A draw alone can do without the sum over the row that even one probability needs. */
+    sampling_logprobs *wanted = state->n_probs ? &drawn : NULL;
     int32_t token;
     sampling_status status = sampling_draw(state->work, state->sampler, &records->logit,
-                                           SAMPLING_F32, candidates->size, &step, &drawn, &token);
+                                           SAMPLING_F32, candidates->size, &step, wanted, &token);
     if (status != SAMPLING_OK)
         return status;
     if (!candidates->size)
@@ -339,9 +341,11 @@ sampling_llama_impl_state(const struct llama_sampler *link)
  *
  * apply takes candidates in any order, each id at most once. It leaves the first n_probs survivors
  * by rank, then the selected one if it is not among them; SIZE_MAX leaves all. Each has its final
- * probability in `p` and the logarithm of that in `logit`. Applying again draws afresh.
+ * probability in `p` and the logarithm of that in `logit`. An n_probs of 0 is fastest: it works out
+ * no probability, and leaves the selected token alone, with p = 1.
  *
- * Only accept changes the history. Tokens accepted before the first apply are the prompt. */
+ * Applying again draws afresh. Only accept changes the history, and tokens accepted before the
+ * first apply are the prompt. */
 static inline sampling_status sampling_llama_link_create(const sampling_sampler *sampler,
                                                          size_t n_probs,
                                                          struct llama_sampler **link)

@@ -206,6 +206,14 @@ static sampling_status make_growing_call(int number, sampling_sampler *sampler)
     }
 }
 
+static void use_up_the_room(sampling_sampler *sampler)
+{
+    failing_allocation = n_allocations;
+    while (sampling_accept(sampler, 0) == SAMPLING_OK)
+        continue;
+    failing_allocation = SIZE_MAX;
+}
+
 static void nor_does_one_while_the_history_grows(void **state)
 {
     (void)state;
@@ -215,12 +223,13 @@ static void nor_does_one_while_the_history_grows(void **state)
     assert_ok(sampling_set_tokens(original, SAMPLING_THINKING_END, IDS(1)));
     assert_ok(sampling_accept(original, 1));
     next_token(original, plain_call(FLOATS(0, 1, 2)));
-    struct bytes saved = saved_bytes(original);
     for (int number = 0; number < 6; number++) {
         size_t n_granted = 0;
         for (bool has_failed = true; has_failed; n_granted++) {
             size_t mark = release_mark(), before = bytes_in_use;
             sampling_sampler *sampler = cloned_sampler(original);
+            use_up_the_room(sampler);
+            struct bytes saved = saved_bytes(sampler);
             failing_allocation = n_allocations + n_granted;
             sampling_status status = make_growing_call(number, sampler);
             has_failed = n_allocations > failing_allocation;

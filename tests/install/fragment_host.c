@@ -4,16 +4,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#ifdef WITH_LLAMA
-#include <sampling/llama.h>
-
-extern const struct llama_vocab *vocab;
-extern struct llama_context *ctx;
-extern struct llama_sampler *chain;
-extern const llama_token *prompt;
-extern size_t n_prompt;
-#endif
-
 enum {
     n_vocab = 3,
     n_rows = 2,

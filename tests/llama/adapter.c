@@ -128,12 +128,27 @@ static void records_hold_the_final_distribution(void **state)
                                   {SAMPLING_TOP_K, 20},
                                   {SAMPLING_ADAPTIVE_TARGET, 0.05},
                                   {SAMPLING_TEMPERATURE, 0}};
-    const size_t n_probs[] = {0, 1, 10, SIZE_MAX};
+    const size_t n_probs[] = {1, 10, SIZE_MAX};
     for (size_t i = 0; i < COUNT(settings); i++) {
         assert_ok(sampling_set(sampler, (sampling_setting)settings[i][0], settings[i][1]));
         for (size_t j = 0; j < COUNT(n_probs); j++)
             expect_truthful_records(n_probs[j]);
     }
+}
+
+static void without_probabilities_the_same_token_is_left_alone(void **state)
+{
+    (void)state;
+    struct llama_sampler *bare = create_link(sampler, 0), *listing = create_link(sampler, 1);
+    for (size_t attempt = 0; attempt < 10; attempt++) {
+        llama_token expected = draw(listing);
+        llama_token_data_array left = whole_row();
+        assert_int_equal(select_from(bare, &left), expected);
+        assert_int_equal(left.size, 1);
+        assert_true(left.data[0].p == 1 && left.data[0].logit == 0);
+    }
+    llama_sampler_free(bare);
+    llama_sampler_free(listing);
 }
 
 /* What llama.cpp's tools do when a grammar rejects the token. With the same random number twice,
@@ -285,6 +300,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         WITH_SAMPLER(shuffled_subsets_draw_like_the_row),
         WITH_SAMPLER(records_hold_the_final_distribution),
+        WITH_SAMPLER(without_probabilities_the_same_token_is_left_alone),
         WITH_SAMPLER(applying_again_draws_afresh),
         WITH_SAMPLER(tokens_before_the_first_apply_are_the_prompt),
         WITH_SAMPLER(a_cloned_chain_goes_on_alike_and_alone),
