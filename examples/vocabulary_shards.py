@@ -13,6 +13,7 @@ from typing import Any
 
 import torch
 import torch.distributed as dist
+from torch.nn.functional import pad
 
 import libsampling as ls
 
@@ -43,6 +44,12 @@ def in_one_process(edits: ls.Settings) -> list[int]:
     return tokens
 
 
+def padded(ids: Any, logits: Any) -> tuple[Any, Any]:
+    """Bans or a mask may leave a shard few candidates, or none. An id of -1 is padding."""
+    room = (0, TOP_K - len(ids))
+    return pad(torch.tensor(ids), room, value=-1), pad(torch.tensor(logits), room)
+
+
 def gather(values: Any) -> Any:
     parts = [torch.empty_like(values) for _ in range(dist.get_world_size())]
     dist.all_gather(parts, values)
@@ -58,7 +65,7 @@ def in_shards() -> list[int]:
     tokens = list(PROMPT)
     for _ in range(N_TOKENS):
         candidates = editor.candidates(model.logits(tokens[-1]), TOP_K, ids=own_ids)
-        ids, logits = (gather(torch.tensor(values)) for values in candidates)
+        ids, logits = map(gather, padded(*candidates))
         tokens.append(drawer.next(logits, ids=ids))
         editor.accept(tokens[-1])
     return tokens

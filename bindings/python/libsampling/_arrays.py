@@ -6,14 +6,13 @@ bfloat16 travels as uint16, because Python's buffers have no name for it.
 import reprlib
 import sys
 from array import array
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, Protocol, SupportsFloat, SupportsIndex, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ._core import SamplingError
+from ._core import SamplingError, pack_ids, pack_reals
 from ._values import INT32_MIN, as_integer, as_list, as_real, as_token, refusal
 
 
@@ -27,13 +26,19 @@ class SupportsDLPack(Protocol):
 
 Array: TypeAlias = SupportsArray | SupportsDLPack | Sequence[Any]
 Tokens: TypeAlias = Array | Iterable[SupportsIndex]
-Bias: TypeAlias = Mapping[Any, SupportsFloat] | Iterable[tuple[Any, SupportsFloat]]
+Pairs: TypeAlias = Mapping[Any, SupportsFloat] | Iterable[tuple[Any, SupportsFloat]]
+Bias: TypeAlias = Pairs | tuple[Array, Array]
 Ranked: TypeAlias = tuple[NDArray[np.int32], NDArray[np.float32]]
-Words: TypeAlias = "NDArray[Any] | array[int]"
+Words: TypeAlias = "NDArray[Any] | array[int] | array[float]"
 
 FLOAT32, FLOAT16, BFLOAT16 = np.dtype(np.float32), np.dtype(np.float16), np.dtype(np.uint16)
 INT32, UINT32 = np.dtype(np.int32), np.dtype(np.uint32)
 DLPACK_HOST_DEVICES = (1, 3, 11)  # the CPU, and memory pinned for CUDA or ROCm
+PADDING_ID = -1
+
+# Items of these types need no check but of their range, so the extension packs them unaided.
+PLAIN_IDS = (int, np.int64, np.int32)
+PLAIN_REALS = (float, np.float32, np.float64, *PLAIN_IDS)
 
 
 def _is_array(value: object) -> bool:
@@ -113,6 +118,10 @@ def as_row(logits: Any, what: str = "logits") -> NDArray[Any]:
     return row if row.flags.c_contiguous else np.ascontiguousarray(row)
 
 
+def _float32_row(values: Any, what: str) -> NDArray[np.float32]:
+    return _widened(as_row(values, what))
+
+
 def _stacked(rows: list[NDArray[Any]], what: str) -> NDArray[Any]:
     if len({len(row) for row in rows}) > 1:
         raise SamplingError(f"the rows of {what} must have one length")
@@ -124,8 +133,7 @@ def as_matrix(logits: Any, what: str) -> NDArray[Any]:
     matrix: NDArray[Any] = logits
     if type(matrix) is not np.ndarray or matrix.dtype is not FLOAT32:
         if isinstance(logits, (list, tuple)):
-            each = f"a row of {what}"
-            return _stacked([_widened(as_row(row, each)) for row in logits], what)
+            return _stacked([_float32_row(row, f"a row of {what}") for row in logits], what)
         matrix = _as_floats(logits, what)
     if matrix.ndim != 2:
         if matrix.ndim == 3 and matrix.shape[1] == 1:
@@ -156,16 +164,23 @@ def as_mask(mask: Any) -> NDArray[Any]:
     return _packed(words, dtype)
 
 
+def _packed_ids(items: Collection[Any], what: str) -> "array[int]":
+    words = pack_ids(items, PLAIN_IDS)
+    return array("i", [as_token(item, what) for item in list(items)] if words is None else words)
+
+
+def _packed_reals(items: Collection[Any], what: str) -> "array[float]":
+    words = pack_reals(items, PLAIN_REALS)
+    return array("f", [as_real(item, what) for item in list(items)] if words is None else words)
+
+
 def as_ids(tokens: Any, what: str) -> Words:
     """Always a copy, so that no other thread can change an id after the library has checked it."""
     if type(tokens) is list or not _is_array(tokens):
         items = as_list(tokens, what, "a list of token ids")
-        if bool not in map(type, items):
-            with suppress(TypeError, OverflowError, RuntimeError):
-                return array("i", items)
         if len(items) == 1 and isinstance(items[0], (list, tuple)):
             items = list(items[0])
-        return array("i", [as_token(item, what) for item in items])
+        return _packed_ids(items, what)
     values, is_bfloat16 = _to_numpy(tokens, what)
     if values.ndim != 1:
         values = _with_dimensions(values, 1, what, "(n_tokens,) or (1, n_tokens)")
@@ -181,15 +196,45 @@ def as_ids(tokens: Any, what: str) -> Words:
     return ids
 
 
-def as_pairs(bias: Any, what: str) -> tuple[list[Any], "array[float]"]:
+def as_pairs(pairs: Any, what: str) -> tuple[Collection[Any], "array[float]"]:
     """The keys and the biases of a mapping, or of a list of pairs."""
-    wanted = "a dict or a list of pairs"
-    pairs = as_list(bias.items() if isinstance(bias, Mapping) else bias, what, wanted)
-    for pair in pairs:
-        if not isinstance(pair, (tuple, list)) or len(pair) != 2:
-            raise refusal(what, wanted, bias)
     each = f"{what}: a bias"
-    return [key for key, _ in pairs], array("f", [as_real(value, each) for _, value in pairs])
+    if type(pairs) is dict:
+        return pairs.keys(), _packed_reals(pairs.values(), each)
+    wanted = "a dict or a list of pairs"
+    items = as_list(pairs.items() if isinstance(pairs, Mapping) else pairs, what, wanted)
+    for item in items:
+        if not isinstance(item, (tuple, list)) or len(item) != 2:
+            raise refusal(what, wanted, pairs)
+    return [key for key, _ in items], _packed_reals([value for _, value in items], each)
+
+
+def as_bias(bias: Any, what: str) -> tuple[Words, Words]:
+    """The ids and their biases, from pairs or from a tuple of two arrays."""
+    if type(bias) is tuple and len(bias) == 2 and all(map(_is_array, bias)):
+        ids, biases = _ids_with_values(bias[0], bias[1], what)
+        return ids, biases.copy()  # for the same reason as the ids
+    keys, values = as_pairs(bias, what)
+    return _packed_ids(keys, what), values
+
+
+def _ids_with_values(ids: Any, values: Any, what: str) -> tuple[Words, NDArray[np.float32]]:
+    words, row = as_ids(ids, what), _float32_row(values, what)
+    if len(words) != len(row):
+        raise SamplingError(f"{what} has {len(words)} ids for {len(row)} values")
+    return words, row
+
+
+def as_padded(
+    lists: Iterable[tuple[Any, Any]], what: str
+) -> tuple[NDArray[np.float32], NDArray[np.int32]]:
+    """A matrix of values and one of their ids, from (ids, values) pairs of any lengths."""
+    pairs = [_ids_with_values(ids, values, f"a row of {what}") for ids, values in lists]
+    shape = (len(pairs), max((len(row) for _, row in pairs), default=0))
+    all_values, all_ids = np.zeros(shape, FLOAT32), np.full(shape, PADDING_ID, INT32)
+    for index, (ids, row) in enumerate(pairs):
+        all_values[index, : len(row)], all_ids[index, : len(row)] = row, ids
+    return all_values, all_ids
 
 
 def per_row(values: Any, n_rows: int, what: str) -> list[Any]:
@@ -216,15 +261,8 @@ def as_draft_probs(probs: Any, n_tokens: int) -> "tuple[NDArray[np.float32], Wor
     for entry in per_row(probs, n_tokens, what):
         if not _is_sparse(entry):
             raise refusal(f"each entry of a sparse {what}", "an (ids, probs) pair", entry)
-        ids, row = (list(entry), list(entry.values())) if isinstance(entry, Mapping) else entry
-        pairs.append((as_ids(ids, what), _widened(as_row(row, what))))
-    shape = (n_tokens, max(len(ids) for ids, _ in pairs))
-    all_ids, all_probs = np.full(shape, -1, INT32), np.zeros(shape, FLOAT32)
-    for index, (ids, row) in enumerate(pairs):
-        if len(ids) != len(row):
-            raise SamplingError(f"{what} has {len(ids)} ids for {len(row)} probabilities")
-        all_ids[index, : len(ids)], all_probs[index, : len(ids)] = ids, row
-    return all_probs, all_ids
+        pairs.append((list(entry), list(entry.values())) if isinstance(entry, Mapping) else entry)
+    return as_padded(pairs, what)
 
 
 def _is_sparse(entry: Any) -> bool:

@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
-from ._arrays import INT32, Array, Bias, as_matrix, per_row
+from ._arrays import INT32, Array, Bias, per_row
 from ._core import SamplingError
 from ._sampler import Sampler
-from ._steps import Logprobs, LogprobsOptions, pack_logprobs, pack_steps, unpack_logprobs
+from ._steps import Logprobs, LogprobsOptions, pack_logprobs, pack_rows
 from ._values import as_integer, as_list, refusal
 
 # Each thread holds a workspace, so more threads than processors would only take memory.
@@ -42,7 +42,8 @@ def next_batch(
     """`Sampler.next` on each row with its own sampler, with the GIL released.
 
     A row that the library refuses fails alone, and shows in `errors`. `masks`, `ids` and `biases`
-    have an entry for each row, which may be None; `logprobs` may too, or be one for all.
+    have an entry for each row, which may be None; `logprobs` may too, or be one for all. With
+    `ids`, a list of rows may have any lengths, and in a matrix an id of -1 is padding.
     """
     handles = []
     for sampler in as_list(samplers, "samplers", "a list of samplers"):
@@ -50,14 +51,11 @@ def next_batch(
             raise refusal("each of the samplers", "a Sampler", sampler)
         handles.append(sampler._handle)
     threads = min(as_integer(threads, "threads", 1), MAX_THREADS)
-    matrix = as_matrix(logits, "logits")
+    matrix, steps = pack_rows(logits, "logits", masks, ids, biases)
     n_rows = len(matrix)
     if logprobs is not None and isinstance(logprobs, Sequence):
         wanted = tuple(map(pack_logprobs, per_row(logprobs, n_rows, "logprobs")))
     else:
         wanted = (pack_logprobs(logprobs),) * n_rows
-    steps = pack_steps(n_rows, masks, ids, biases)
     tokens, errors, reports = _core.next_batch(tuple(handles), matrix, steps, wanted, threads)
-    for row, fields in reports.items():
-        reports[row] = unpack_logprobs(fields)
     return Batch(np.frombuffer(tokens, INT32), errors, reports)

@@ -136,7 +136,7 @@ class Template:
         defaults = _apply(Sampler(n_vocab), StopMatcher(), config, "a generation config")
         if defaults.logprobs is not None:
             raise SamplingError("only a request can ask for logprobs, not a generation config")
-        _settings.write_all(defaults.sampler._handle, _settings.given(settings))
+        _settings.write_first(defaults.sampler._handle, settings)
         names = [lock] if isinstance(lock, str) else as_list(lock, "lock", "a list of settings")
         defaults.sampler.lock(*names)
         self.sampler, self.stop, self.rest = defaults.sampler, defaults.stop, defaults.rest

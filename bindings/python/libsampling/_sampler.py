@@ -16,22 +16,22 @@ from ._arrays import (
     Tokens,
     as_draft_probs,
     as_ids,
-    as_matrix,
     as_row,
     ranked_arrays,
 )
 from ._setting_types import SettingAttributes, Settings
 from ._state import Stateful
-from ._steps import Logprobs, LogprobsOptions, pack_logprobs, pack_step, pack_steps, unpack_logprobs
-from ._stop import StopMatcher
-from ._values import (
-    UINT64_MAX,
-    Text,
-    as_integer,
-    as_texts,
-    as_token,
-    refusal,
+from ._steps import (
+    Logprobs,
+    LogprobsOptions,
+    RowInputs,
+    StepInputs,
+    pack_logprobs,
+    pack_rows,
+    pack_step,
 )
+from ._stop import StopMatcher
+from ._values import UINT64_MAX, Text, as_integer, as_texts, as_token, refusal
 
 if TYPE_CHECKING:
     from typing_extensions import Self, Unpack
@@ -62,7 +62,7 @@ class Sampler(Stateful[_core.Sampler], SettingAttributes):
 
     The calls that take logits also take these inputs for the one position: `mask`, whose bit
     `id % 32` of word `id // 32` allows a token; `ids`, the token of each logit if the row lists
-    only some; and `bias`, which is added after the sampler's own.
+    only some, in which -1 is padding; and `bias`, which is added after the sampler's own.
     """
 
     __slots__ = ()
@@ -70,16 +70,19 @@ class Sampler(Stateful[_core.Sampler], SettingAttributes):
 
     def __init__(self, n_vocab: int, **settings: "Unpack[Settings]") -> None:
         handle = _core.Sampler.create(as_integer(n_vocab, "n_vocab", 1, _core.MAX_VOCAB))
-        _settings.write_all(handle, _settings.given(settings))
+        _settings.write_first(handle, settings)
         self._handle = handle
 
     @property
     def n_vocab(self) -> int:
         return self._handle.n_vocab()
 
-    def fork(self, stream: int) -> "Self":
-        """A clone that takes another stream of the seed's random numbers, for n > 1."""
-        return self._twin(self._handle.fork(as_integer(stream, "stream", 0, UINT64_MAX)))
+    def fork(self, branch: int) -> "Self":
+        """A clone with random numbers of its own, for n > 1 or a tree search.
+
+        Equal parents and branches give equal forks, and all others are independent.
+        """
+        return self._twin(self._handle.fork(as_integer(branch, "branch", 0, UINT64_MAX)))
 
     def get(self, name: str) -> Any:
         """A setting's value."""
@@ -154,10 +157,8 @@ class Sampler(Stateful[_core.Sampler], SettingAttributes):
         logits: Array,
         mask: Array | None = None,
         *,
-        ids: Tokens | None = None,
-        bias: Bias | None = None,
-        retry: int = 0,
         logprobs: None = None,
+        **inputs: "Unpack[StepInputs]",
     ) -> int: ...
     @overload
     def next(
@@ -165,10 +166,8 @@ class Sampler(Stateful[_core.Sampler], SettingAttributes):
         logits: Array,
         mask: Array | None = None,
         *,
-        ids: Tokens | None = None,
-        bias: Bias | None = None,
-        retry: int = 0,
         logprobs: LogprobsOptions | int,
+        **inputs: "Unpack[StepInputs]",
     ) -> Logprobs: ...
     def next(
         self,
@@ -182,8 +181,7 @@ class Sampler(Stateful[_core.Sampler], SettingAttributes):
     ) -> int | Logprobs:
         """Draws a token and accepts it. With `logprobs` it comes inside a `Logprobs`."""
         step = pack_step(mask, ids, bias, retry)
-        drawn = self._handle.draw(as_row(logits), step, pack_logprobs(logprobs), True)
-        return drawn if isinstance(drawn, int) else unpack_logprobs(drawn)
+        return self._handle.draw(as_row(logits), step, pack_logprobs(logprobs), True)
 
     @overload
     def draw(
@@ -191,10 +189,8 @@ class Sampler(Stateful[_core.Sampler], SettingAttributes):
         logits: Array,
         mask: Array | None = None,
         *,
-        ids: Tokens | None = None,
-        bias: Bias | None = None,
-        retry: int = 0,
         logprobs: None = None,
+        **inputs: "Unpack[StepInputs]",
     ) -> int: ...
     @overload
     def draw(
@@ -202,10 +198,8 @@ class Sampler(Stateful[_core.Sampler], SettingAttributes):
         logits: Array,
         mask: Array | None = None,
         *,
-        ids: Tokens | None = None,
-        bias: Bias | None = None,
-        retry: int = 0,
         logprobs: LogprobsOptions | int,
+        **inputs: "Unpack[StepInputs]",
     ) -> Logprobs: ...
     def draw(
         self,
@@ -219,8 +213,7 @@ class Sampler(Stateful[_core.Sampler], SettingAttributes):
     ) -> int | Logprobs:
         """Draws without accepting, so it repeats. After a rejection, pass the next `retry`."""
         step = pack_step(mask, ids, bias, retry)
-        drawn = self._handle.draw(as_row(logits), step, pack_logprobs(logprobs), False)
-        return drawn if isinstance(drawn, int) else unpack_logprobs(drawn)
+        return self._handle.draw(as_row(logits), step, pack_logprobs(logprobs), False)
 
     def score(
         self,
@@ -236,7 +229,7 @@ class Sampler(Stateful[_core.Sampler], SettingAttributes):
         """The logprobs that a draw of `token` would report. Changes nothing."""
         step, wanted = pack_step(mask, ids, bias, retry), pack_logprobs(logprobs)
         token = as_token(token, "score")
-        return unpack_logprobs(self._handle.score(as_row(logits), step, wanted, token))
+        return self._handle.score(as_row(logits), step, wanted, token)
 
     def distribution(
         self,
@@ -260,7 +253,10 @@ class Sampler(Stateful[_core.Sampler], SettingAttributes):
         ids: Tokens | None = None,
         bias: Bias | None = None,
     ) -> Ranked:
-        """The ids and edited logits of the first k tokens, before any stage. Changes nothing."""
+        """The ids and edited logits of the first k tokens, before any stage. Changes nothing.
+
+        There are fewer, or none, if fewer tokens are left, as on a shard that a mask has emptied.
+        """
         step, k = pack_step(mask, ids, bias), as_integer(k, "k")
         return ranked_arrays(self._handle.candidates(as_row(logits), step, k))
 
@@ -286,10 +282,8 @@ class Sampler(Stateful[_core.Sampler], SettingAttributes):
         draft: Tokens,
         draft_probs: Array | None = None,
         *,
-        masks: Array | None = None,
-        ids: Array | None = None,
-        biases: Sequence[Bias | None] | None = None,
         logprobs: None = None,
+        **inputs: "Unpack[RowInputs]",
     ) -> list[int]: ...
     @overload
     def verify(
@@ -298,10 +292,8 @@ class Sampler(Stateful[_core.Sampler], SettingAttributes):
         draft: Tokens,
         draft_probs: Array | None = None,
         *,
-        masks: Array | None = None,
-        ids: Array | None = None,
-        biases: Sequence[Bias | None] | None = None,
         logprobs: LogprobsOptions | int,
+        **inputs: "Unpack[RowInputs]",
     ) -> list[Logprobs]: ...
     def verify(
         self,
@@ -321,14 +313,13 @@ class Sampler(Stateful[_core.Sampler], SettingAttributes):
         drawn from: a row of n_vocab probabilities, an (ids, probs) pair or a dict. Without it the
         result is what `next` gives, token for token.
         """
-        tokens, matrix = as_ids(draft, "draft"), as_matrix(rows, "rows")
+        tokens = as_ids(draft, "draft")
+        matrix, steps = pack_rows(rows, "rows", masks, ids, biases)
         probs = prob_ids = None
         if draft_probs is not None:
             probs, prob_ids = as_draft_probs(draft_probs, len(tokens))
-        steps = pack_steps(len(matrix), masks, ids, biases)
         wanted = (pack_logprobs(logprobs),) * len(matrix)
-        accepted = self._handle.verify(matrix, steps, wanted, tokens, probs, prob_ids)
-        return accepted if logprobs is None else list(map(unpack_logprobs, accepted))
+        return self._handle.verify(matrix, steps, wanted, tokens, probs, prob_ids)
 
     def __repr__(self) -> str:
         """The settings that differ from a new sampler's."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Protocol, TypeAlias, TypedDict, TypeVar
 
-from ._arrays import Bias, Tokens
+from ._arrays import Bias, Pairs, Tokens
 
 Read = TypeVar("Read", covariant=True)
 Written = TypeVar("Written", contravariant=True)
@@ -19,7 +19,7 @@ StagesAttribute: TypeAlias = Attribute[tuple[str, ...], Iterable[str]]
 TokensAttribute: TypeAlias = Attribute[Ids, Tokens | int]
 BiasAttribute: TypeAlias = Attribute[Mapping[int, float], Bias]
 SequencesAttribute: TypeAlias = Attribute[tuple[Ids, ...], Iterable[Tokens]]
-BiasedSequencesAttribute: TypeAlias = Attribute[tuple[tuple[Ids, float], ...], Bias]
+BiasedSequencesAttribute: TypeAlias = Attribute[tuple[tuple[Ids, float], ...], Pairs]
 
 
 class Settings(TypedDict, total=False):
@@ -96,7 +96,7 @@ class Settings(TypedDict, total=False):
     no_repeat_ngram_size: int | None
     banned_sequences: Iterable[Tokens] | None
     bad_words_ids: Iterable[Tokens] | None
-    sequence_bias: Bias | None
+    sequence_bias: Pairs | None
     sequences_match_prompt: bool | None
     thinking_budget: int | None
     thinking_token_budget: int | None

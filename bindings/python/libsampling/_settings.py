@@ -9,7 +9,7 @@ from types import MappingProxyType
 from typing import Any, NamedTuple, TypeAlias
 
 from . import _core
-from ._arrays import as_ids, as_pairs
+from ._arrays import as_bias, as_ids, as_pairs
 from ._core import SamplingError
 from ._values import (
     UINT64_MAX,
@@ -121,22 +121,16 @@ def _flatten(kind: str, value: Any, name: str) -> tuple[Any, Any, Any]:
         case "tokens":
             return _as_tokens(value, name), None, None
         case "bias":
-            ids, biases = as_pairs(value, name)
-            return as_ids(ids, name), None, biases
+            ids, biases = as_bias(value, name)
+            return ids, None, biases
         case "sequences":
             return *_join(as_list(value, name, "a list of token sequences"), name), None
         case _:
             sequences, biases = as_pairs(value, name)
-            return *_join(sequences, name), biases
+            return *_join(list(sequences), name), biases
 
 
-def given(settings: Mapping[str, Any]) -> dict[str, Any]:
-    """Leaves out the settings that are None, but not a misspelt name."""
-    return {name: value for name, value in settings.items() if find(name) and value is not None}
-
-
-def write_all(handle: _core.Sampler, settings: Mapping[str, Any]) -> None:
-    """If one setting is refused, none changes."""
+def _writers(settings: Mapping[str, Any]) -> list[Writer]:
     spellings: dict[int, str] = {}
     writers = []
     for name, value in settings.items():
@@ -144,6 +138,19 @@ def write_all(handle: _core.Sampler, settings: Mapping[str, Any]) -> None:
         if spellings.setdefault(info.number, name) != name:
             raise SamplingError(f"{spellings[info.number]} and {name} are the same setting")
         writers.append(_writer(info, value))
+    return writers
+
+
+def write_first(handle: _core.Sampler, settings: Mapping[str, Any]) -> None:
+    """For a new sampler. None leaves a default, but does not excuse a misspelt name."""
+    given = {name: value for name, value in settings.items() if find(name) and value is not None}
+    for write in _writers(given):
+        write(handle)
+
+
+def write_all(handle: _core.Sampler, settings: Mapping[str, Any]) -> None:
+    """If one setting is refused, none changes."""
+    writers = _writers(settings)
     for target in (handle.clone(), handle) if len(writers) > 1 else (handle,):
         for write in writers:
             write(target)

@@ -31,6 +31,8 @@ class Stateful(Generic[Handle]):
         return twin
 
     def _subclass_attributes(self) -> dict[str, Any]:
+        if Stateful in type(self).__bases__:
+            return {}
         attributes = dict(getattr(self, "__dict__", ()))
         for cls in type(self).__mro__:
             if cls is Stateful:

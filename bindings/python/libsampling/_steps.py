@@ -1,9 +1,13 @@
 """What goes in and comes out beside a row of logits."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias, get_args
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias, TypedDict, get_args
 
-from ._arrays import Array, Bias, Tokens, as_ids, as_mask, as_pairs, per_row
+from numpy.typing import NDArray
+
+from . import _core
+from ._arrays import Array, Bias, Tokens, as_bias, as_ids, as_mask, as_matrix, as_padded, per_row
 from ._values import UINT64_MAX, as_choice, as_flag, as_integer
 
 if TYPE_CHECKING:
@@ -11,6 +15,22 @@ if TYPE_CHECKING:
 
 LogprobsMode: TypeAlias = Literal["raw", "tempered", "final"]
 LOGPROBS_MODES: tuple[LogprobsMode, ...] = get_args(LogprobsMode)
+
+
+class StepInputs(TypedDict, total=False):
+    """The keyword arguments beside one row, for the signatures that only type checkers read."""
+
+    ids: Tokens | None
+    bias: Bias | None
+    retry: int
+
+
+class RowInputs(TypedDict, total=False):
+    """The same beside several rows."""
+
+    masks: Array | None
+    ids: Array | None
+    biases: Sequence[Bias | None] | None
 
 
 @dataclass(frozen=True)
@@ -52,8 +72,7 @@ class Logprobs(NamedTuple):
     """In nats, if it was asked for."""
 
 
-def unpack_logprobs(fields: tuple[Any, ...]) -> Logprobs:
-    return tuple.__new__(Logprobs, fields)
+_core.set_logprobs_type(Logprobs)
 
 
 def pack_logprobs(logprobs: LogprobsOptions | int | None) -> "_Wanted":
@@ -69,16 +88,22 @@ def pack_step(mask: Array | None, ids: Tokens | None, bias: Bias | None, retry: 
         retry = as_integer(retry, "retry", 0, UINT64_MAX)
     elif mask is None and ids is None and bias is None:
         return None
-    bias_ids = biases = None
-    if bias is not None:
-        keys, biases = as_pairs(bias, "bias")
-        bias_ids = as_ids(keys, "bias")
+    bias_ids, biases = (None, None) if bias is None else as_bias(bias, "bias")
     words = None if mask is None else as_mask(mask)
     return words, None if ids is None else as_ids(ids, "ids"), bias_ids, biases, retry
 
 
-def pack_steps(n_rows: int, masks: Any, ids: Any, biases: Any) -> "tuple[_Step, ...]":
+def pack_rows(
+    logits: Any, what: str, masks: Any, ids: Any, biases: Any
+) -> "tuple[NDArray[Any], tuple[_Step, ...]]":
+    """The matrix and a step for each row. Rows that are lists of ids may differ in length."""
+    if ids is not None and isinstance(logits, (list, tuple)):
+        ids = per_row(ids, len(logits), "ids")
+        if all(listed is not None for listed in ids):
+            logits, ids = as_padded(zip(ids, logits, strict=True), what)
+    matrix = as_matrix(logits, what)
     if masks is None and ids is None and biases is None:
-        return (None,) * n_rows
-    columns = {"masks": masks, "ids": ids, "biases": biases}
-    return tuple(map(pack_step, *(per_row(each, n_rows, what) for what, each in columns.items())))
+        return matrix, (None,) * len(matrix)
+    inputs = {"masks": masks, "ids": ids, "biases": biases}
+    columns = (per_row(column, len(matrix), name) for name, column in inputs.items())
+    return matrix, tuple(map(pack_step, *columns))

@@ -8,9 +8,8 @@ from ._state import Stateful
 from ._values import Text, as_bytes, as_flag, as_integer, as_texts
 
 # In the order of sampling_stop_field.
-MIN_TOKENS, INCLUDE, PAUSED, MATCHED, MATCH_TOKEN, MATCH_BYTE, FED_TOKENS, RELEASED_TOKENS = range(
-    8
-)
+MIN_TOKENS, INCLUDE, PAUSED = range(3)
+MATCHED, MATCH_TOKEN, MATCH_BYTE, FED_TOKENS, RELEASED_TOKENS = range(3, 8)
 
 
 class StopMatcher(Stateful[_core.Stop]):

@@ -82,6 +82,10 @@ struct texts {
 bool texts_read(struct texts *texts, PyObject *tuple);
 void texts_free(struct texts *texts);
 
+/* ---- pack.c ---- */
+
+extern PyMethodDef pack_functions[];
+
 /* ---- position.c ---- */
 
 /* What goes with one row. A step or logprobs of size 0 was not given. */
@@ -96,8 +100,10 @@ bool position_read(struct position *position, PyObject *step, PyObject *logprobs
                    size_t n_vocab);
 void position_release(struct position *position);
 
-/* The fields of a libsampling.Logprobs, or None if none were asked for. */
+/* A libsampling.Logprobs, or the bare token if none were asked for. */
 PyObject *position_report(const struct position *position, int32_t token);
+
+extern PyMethodDef position_functions[];
 
 /* A zeroed position for each row, if both tuples have as many entries. */
 struct position *positions_create(size_t n_rows, PyObject *steps, PyObject *logprobs);

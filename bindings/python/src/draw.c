@@ -8,6 +8,7 @@ struct call {
     struct workspace *work;
     const sampling_step *step;
     sampling_logprobs *logprobs;
+    struct ranked out; /* for the calls that write ids and values */
 };
 
 #define CALL_ARGUMENTS(call)                                                                       \
@@ -29,17 +30,18 @@ static bool call_begin(struct call *call, PyObject *self, PyObject *step, PyObje
     return call->work;
 }
 
+static bool call_begin_ranked(struct call *call, PyObject *self, PyObject *step, size_t most)
+{
+    return call_begin(call, self, step, Py_None) &&
+           ranked_create(&call->out, Py_MIN(most, call->sampler->n_vocab));
+}
+
 static PyObject *call_end(struct call *call, PyObject *result)
 {
     workspace_return(call->work);
     position_release(&call->position);
     PyBuffer_Release(&call->row.view);
     return result;
-}
-
-static PyObject *token_or_logprobs(const struct position *position, int32_t token)
-{
-    return position->logprobs.size ? position_report(position, token) : PyLong_FromLong(token);
 }
 
 PyObject *sampler_draw(PyObject *self, PyObject *args)
@@ -53,7 +55,7 @@ PyObject *sampler_draw(PyObject *self, PyObject *args)
     bool drawn = call_begin(&call, self, step, logprobs) &&
                  sampler_succeeded(call.sampler, (accepts ? sampling_next_with : sampling_draw)(
                                                      CALL_ARGUMENTS(call), call.logprobs, &token));
-    return call_end(&call, drawn ? token_or_logprobs(&call.position, token) : NULL);
+    return call_end(&call, drawn ? position_report(&call.position, token) : NULL);
 }
 
 PyObject *sampler_score(PyObject *self, PyObject *args)
@@ -72,48 +74,46 @@ PyObject *sampler_score(PyObject *self, PyObject *args)
 PyObject *sampler_distribution(PyObject *self, PyObject *args)
 {
     struct call call = {0};
-    struct ranked out = {0};
     PyObject *step;
     if (!PyArg_ParseTuple(args, "O&O", read_rows, &call.row, &step))
         return NULL;
-    bool filled = call_begin(&call, self, step, Py_None) &&
-                  ranked_create(&out, Py_MIN(call.row.n_logits, call.sampler->n_vocab)) &&
+    struct ranked *out = &call.out;
+    bool filled = call_begin_ranked(&call, self, step, call.row.n_logits) &&
                   sampler_succeeded(call.sampler,
-                                    sampling_distribution(CALL_ARGUMENTS(call), out.ids, out.values,
-                                                          out.capacity, &out.count));
-    return call_end(&call, ranked_finish(&out, filled));
+                                    sampling_distribution(CALL_ARGUMENTS(call), out->ids,
+                                                          out->values, out->capacity, &out->count));
+    return call_end(&call, ranked_finish(out, filled));
 }
 
 PyObject *sampler_candidates(PyObject *self, PyObject *args)
 {
     struct call call = {0};
-    struct ranked out = {0};
     PyObject *step;
     Py_ssize_t k;
     if (!PyArg_ParseTuple(args, "O&On", read_rows, &call.row, &step, &k))
         return NULL;
+    struct ranked *out = &call.out;
     bool filled =
-        call_begin(&call, self, step, Py_None) &&
-        ranked_create(&out, Py_MIN((size_t)k, call.sampler->n_vocab)) &&
-        sampler_succeeded(call.sampler, sampling_candidates(CALL_ARGUMENTS(call), out.capacity,
-                                                            out.ids, out.values, &out.count));
-    return call_end(&call, ranked_finish(&out, filled));
+        call_begin_ranked(&call, self, step, (size_t)k) &&
+        sampler_succeeded(call.sampler, sampling_candidates(CALL_ARGUMENTS(call), out->capacity,
+                                                            out->ids, out->values, &out->count));
+    return call_end(&call, ranked_finish(out, filled));
 }
 
 PyObject *sampler_explain(PyObject *self, PyObject *args)
 {
     struct call call = {0};
-    struct ranked out = {0};
     PyObject *step;
     if (!PyArg_ParseTuple(args, "O&O", read_rows, &call.row, &step))
         return NULL;
+    struct ranked *out = &call.out;
     double temperature = 0;
     bool filled =
-        call_begin(&call, self, step, Py_None) && ranked_create(&out, call.sampler->n_vocab) &&
-        sampler_succeeded(call.sampler, sampling_explain(CALL_ARGUMENTS(call), out.values, out.ids,
-                                                         out.capacity, &temperature));
-    out.count = out.capacity;
-    PyObject *pair = ranked_finish(&out, filled);
+        call_begin_ranked(&call, self, step, SIZE_MAX) &&
+        sampler_succeeded(call.sampler, sampling_explain(CALL_ARGUMENTS(call), out->values,
+                                                         out->ids, out->capacity, &temperature));
+    out->count = out->capacity;
+    PyObject *pair = ranked_finish(out, filled);
     return call_end(&call, pair ? Py_BuildValue("Nd", pair, temperature) : NULL);
 }
 
@@ -169,7 +169,7 @@ PyObject *sampler_verify(PyObject *self, PyObject *args)
     bool verified = verify_rows((Sampler *)self, &job, steps, logprobs);
     PyObject *accepted = verified ? PyList_New((Py_ssize_t)job.n_tokens) : NULL;
     for (size_t i = 0; accepted && i < job.n_tokens; i++) {
-        PyObject *item = token_or_logprobs(&job.positions[i], job.tokens[i]);
+        PyObject *item = position_report(&job.positions[i], job.tokens[i]);
         PyList_SET_ITEM(accepted, i, item);
         if (!item)
             Py_CLEAR(accepted);

@@ -65,6 +65,16 @@ static PyMethodDef table_functions[] = {
     {0},
 };
 
+static bool add_functions(PyObject *module)
+{
+    PyMethodDef *tables[] = {table_functions,    workspace_functions, pack_functions,
+                             position_functions, kernel_functions,    batch_functions};
+    for (size_t i = 0; i < Py_ARRAY_LENGTH(tables); i++)
+        if (PyModule_AddFunctions(module, tables[i]) < 0)
+            return false;
+    return true;
+}
+
 static bool add_error(PyObject *module)
 {
     status_name = PyUnicode_InternFromString("status");
@@ -81,12 +91,11 @@ static bool add_error(PyObject *module)
 PyMODINIT_FUNC PyInit__core(void)
 {
     static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "libsampling._core",
-                                     .m_size = -1, .m_methods = table_functions};
+                                     .m_size = -1};
     PyObject *module = PyModule_Create(&definition);
-    if (!module || !add_error(module) || PyModule_AddFunctions(module, workspace_functions) ||
-        PyModule_AddFunctions(module, kernel_functions) ||
-        PyModule_AddFunctions(module, batch_functions) || PyModule_AddType(module, &sampler_type) ||
-        PyModule_AddType(module, &stop_type) || PyModule_AddType(module, &request_type) ||
+    if (!module || !add_error(module) || !add_functions(module) ||
+        PyModule_AddType(module, &sampler_type) || PyModule_AddType(module, &stop_type) ||
+        PyModule_AddType(module, &request_type) ||
         PyModule_AddStringConstant(module, "VERSION", sampling_version()) ||
         PyModule_AddIntConstant(module, "N_SETTINGS", (long)sampling_setting_count()) ||
         PyModule_AddIntConstant(module, "MAX_VOCAB", SAMPLING_MAX_VOCAB) ||

@@ -84,16 +84,36 @@ static PyObject *by_token(const int32_t *ids, const float *logprobs, const int32
     return dict;
 }
 
+/* The named tuple libsampling.Logprobs. Its own constructor is written in Python, and slow. */
+static PyTypeObject *logprobs_type = &PyTuple_Type;
+
+static PyObject *set_logprobs_type(PyObject *Py_UNUSED(module), PyObject *type)
+{
+    if (!PyType_Check(type) || !PyType_IsSubtype((PyTypeObject *)type, &PyTuple_Type))
+        return none_or_raise(SAMPLING_INVALID_ARGUMENT, "logprobs need a kind of tuple");
+    logprobs_type = (PyTypeObject *)Py_NewRef(type);
+    Py_RETURN_NONE;
+}
+
+PyMethodDef position_functions[] = {
+    {"set_logprobs_type", set_logprobs_type, METH_O, NULL},
+    {0},
+};
+
 PyObject *position_report(const struct position *position, int32_t token)
 {
     const sampling_logprobs *got = &position->logprobs;
     if (!got->size)
-        Py_RETURN_NONE;
-    return Py_BuildValue("idiNNNN", token, (double)got->logprob, got->rank,
-                         by_token(got->top_ids, got->top_logprobs, NULL, got->n_top),
-                         by_token(got->named_ids, got->named_logprobs, NULL, got->n_named),
-                         by_token(got->named_ids, NULL, got->named_ranks, got->n_named),
-                         got->want_entropy ? PyFloat_FromDouble(got->entropy) : Py_NewRef(Py_None));
+        return PyLong_FromLong(token);
+    PyObject *arguments =
+        Py_BuildValue("((idiNNNN))", token, (double)got->logprob, got->rank,
+                      by_token(got->top_ids, got->top_logprobs, NULL, got->n_top),
+                      by_token(got->named_ids, got->named_logprobs, NULL, got->n_named),
+                      by_token(got->named_ids, NULL, got->named_ranks, got->n_named),
+                      got->want_entropy ? PyFloat_FromDouble(got->entropy) : Py_NewRef(Py_None));
+    PyObject *report = arguments ? PyTuple_Type.tp_new(logprobs_type, arguments, NULL) : NULL;
+    Py_XDECREF(arguments);
+    return report;
 }
 
 struct position *positions_create(size_t n_rows, PyObject *steps, PyObject *logprobs)

@@ -67,10 +67,10 @@ static PyObject *make_clone(PyObject *self, PyObject *Py_UNUSED(args))
 
 static PyObject *make_fork(PyObject *self, PyObject *args)
 {
-    unsigned long long stream;
+    unsigned long long branch;
     sampling_sampler *made;
-    if (!PyArg_ParseTuple(args, "K", &stream) || !is_free(self) ||
-        !succeeded(sampling_sampler_fork(handle_of(self), stream, &made), NULL))
+    if (!PyArg_ParseTuple(args, "K", &branch) || !is_free(self) ||
+        !succeeded(sampling_sampler_fork(handle_of(self), branch, &made), NULL))
         return NULL;
     return sampler_wrap(made);
 }

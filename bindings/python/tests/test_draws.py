@@ -1,6 +1,8 @@
 """Edits, logprobs, stages and kernels, as seen through the binding."""
 
 import os
+from fractions import Fraction
+from types import MappingProxyType
 
 import numpy as np
 import pytest
@@ -124,6 +126,61 @@ def test_a_listed_row_and_a_one_step_bias():
     assert sampler.draw([1, 2], ids=[70, 30], bias={70: 1.5}) == 70
     with pytest.raises(ls.SamplingError, match="3 ids for 2 logits"):
         sampler.draw([1, 2], ids=[70, 30, 5])
+
+
+BIAS_FORMS = {
+    "dict": {1: 2.0, 3: -np.inf, 0: -1},
+    "NumPy numbers": dict(zip(np.int32([1, 3, 0]), np.float32([2, -np.inf, -1]), strict=True)),
+    "rare numbers": {np.uint8(1): np.float16(2), 3: -(10**400), 0: Fraction(-1)},
+    "mapping": MappingProxyType({1: 2.0, 3: -1e300, 0: -1.0}),
+    "pairs": ((1, 1.5), (3, -np.inf), [0, -1], (1, 0.5)),
+    "arrays": (np.array([1, 3, 0]), np.array([2, -np.inf, -1])),
+}
+
+
+@pytest.mark.parametrize("bias", BIAS_FORMS.values(), ids=BIAS_FORMS)
+def test_every_form_of_a_bias(bias):
+    row = np.zeros(4, np.float32)
+    for edited in (
+        ls.Sampler(4).explain(row, bias=bias),
+        ls.Sampler(4, logit_bias=bias).explain(row),
+    ):
+        assert edited.logits.tolist() == [-1, 2, 0, -np.inf]
+
+
+def test_two_pairs_are_not_two_arrays():
+    assert ls.Sampler(4, logit_bias=((1, 2), (3, 4))).logit_bias == {1: 2, 3: 4}
+
+
+@pytest.mark.parametrize(
+    ("bias", "cause"),
+    [
+        ({True: 1.0}, "integer"),
+        ({1.0: 1.0}, "integer"),
+        ({2**32 + 1: 1.0}, "4294967297"),
+        ({np.int64(-(2**32)): 1.0}, "-4294967296"),
+        ({2**70: 1.0}, "in the vocabulary"),
+        ({-1: 1.0}, "-1"),
+        ({1: True}, "number"),
+        ({1: "2"}, "number"),
+        ({1: np.complex64(1)}, "number"),
+        ({1: np.nan}, "NaN"),
+        ((np.array([1, 2]), np.ones(3)), "2 ids for 3"),
+        ((np.ones(2), np.array([1, 2])), "integer token ids"),
+    ],
+)
+def test_a_bad_bias_is_refused(bias, cause):
+    with pytest.raises(ls.SamplingError, match=cause):
+        ls.Sampler(4).next(np.zeros(4), bias=bias)
+
+
+def test_an_emptied_shard_has_no_candidates():
+    sampler = ls.Sampler(100, banned_tokens=[30, 70])
+    for logits, ids in ([1, 2], [70, 30]), ([np.nan], [-1]), ([], []):
+        assert [part.tolist() for part in sampler.candidates(logits, 5, ids=ids)] == [[], []]
+        with pytest.raises(ls.SamplingError) as caught:
+            sampler.draw(logits, ids=ids)
+        assert caught.value.status == ls.Status.NO_TOKEN_LEFT
 
 
 def test_finish_reasons():

@@ -159,6 +159,7 @@ def test_calls_leak_nothing():
                     call(logits[0])
             with suppress(ls.SamplingError):
                 sampler.verify(logits, [0], [{0: 1.0}], masks=[mask, mask], logprobs=options)
+        sampler.draw(rows[0], bias={1: 0.5, np.uint8(2): 10**400})
         template.apply({"stop": "x", "logit_bias": {1: 1}}).stop.feed(b"abc")
         sampler.reset()
 

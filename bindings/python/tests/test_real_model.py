@@ -1,8 +1,11 @@
 """ls.generate and the examples on a real chat model, which is loaded once."""
 
 import json
+import re
+import shlex
 import sys
 from importlib import import_module
+from pathlib import Path
 
 import pytest
 
@@ -84,12 +87,14 @@ def test_a_stop_cuts_the_text_before_itself_and_is_named(answer):
     assert finish == "finish reason: stop_string 'nce is Pa'"
 
 
-def test_the_streaming_example_prints_why_it_finished(model, example, monkeypatch, capsys):
+def test_the_streaming_example_prints_what_the_docs_show(model, example, monkeypatch, capsys):
     module = example("stream_text")
     monkeypatch.setattr(module, "LanguageModel", lambda: model)
-    monkeypatch.setattr(sys, "argv", ["stream_text.py", CAPITAL, "--temperature=0", "--stop=Paris"])
+    page = (Path(__file__).parents[3] / "docs/transformers.md").read_text()
+    [(command, expected)] = re.findall(r"```console\n\$ python (.*)\n([^`]*)```", page)
+    monkeypatch.setattr(sys, "argv", shlex.split(command))
+    assert Path(module.__file__).match(sys.argv[0])
     module.main()
-    expected = "The capital of France is \n[finish reason: stop_string 'Paris']\n"
     assert capsys.readouterr().out == expected
 
 

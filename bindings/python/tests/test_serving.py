@@ -49,6 +49,26 @@ def test_a_batch_of_tensors_and_of_listed_rows(torch):
     assert listed.tokens[1::5].tolist() == ls.next_batch(samplers(), ROWS).tokens[1::5].tolist()
 
 
+def test_listed_rows_may_differ_in_length():
+    ids = [range(i, 2 * i + 1) for i in range(len(ROWS))]
+    rows = [row[listed] for row, listed in zip(ROWS, ids, strict=True)]
+    expected = [s.next(row, ids=own) for s, row, own in zip(samplers(), rows, ids, strict=True)]
+    assert ls.next_batch(samplers(), rows, ids=ids).tokens.tolist() == expected
+    padded = np.full(ROWS.shape, -1)
+    for row, listed in zip(padded, ids, strict=True):
+        row[listed] = listed
+    logits = np.where(padded < 0, np.nan, ROWS)
+    assert ls.next_batch(samplers(), logits, ids=padded).tokens.tolist() == expected
+
+    greedy = ls.Sampler(9, temperature=0)
+    assert greedy.verify([[-1], [-3, -2, -4]], [7], ids=[[7], [1, 2, 3]]) == [7, 2]
+    tokens, errors, _ = ls.next_batch([greedy, greedy.clone()], [[], [1]], ids=[[], [4]])
+    assert (tokens.tolist(), errors[0].status) == ([-1, 4], ls.Status.NO_TOKEN_LEFT)
+    for listed, cause in ([[7], [1]], "1 ids for 2"), ([[7], None], "one length"):
+        with pytest.raises(ls.SamplingError, match=cause):
+            greedy.verify([[0], [0, 0]], [7], ids=listed)
+
+
 def test_a_bad_row_fails_alone():
     rows, batch_samplers = ROWS.copy(), samplers()
     rows[3, 7] = np.nan
@@ -170,6 +190,13 @@ def test_fork_rollback_and_reset():
             sampler.rollback(count)
     sampler.reset()
     assert list(map(sampler.next, ROWS)) == tokens
+
+
+def test_forks_of_forks_have_streams_of_their_own():
+    root = ls.Sampler(200, seed=1)
+    family = [root, root.fork(branch=0), root.fork(1), root.fork(1).fork(1), root.fork(0).fork(1)]
+    assert len({member.stream for member in family}) == len(family)
+    assert root.fork(1).save() == family[2].save()
 
 
 def test_load_refuses_damaged_bytes():

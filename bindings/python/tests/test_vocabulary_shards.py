@@ -2,6 +2,8 @@ import json
 import subprocess
 import sys
 
+import libsampling as ls
+
 
 def test_two_shards_draw_the_tokens_of_one_process(torch, example):
     module = example("vocabulary_shards")
@@ -15,3 +17,12 @@ def test_two_shards_draw_the_tokens_of_one_process(torch, example):
     assert drawn == dict.fromkeys(["shard 0", "shard 1", "one process"], expected)
     assert expected != module.in_one_process({}), "the penalties must matter"
     assert {token < module.N_VOCAB / 2 for token in expected[3:]} == {False, True}
+
+
+def test_a_shard_with_few_candidates_or_none_is_padded(torch, example):
+    module = example("vocabulary_shards")
+    editor = ls.Sampler(4, allowed_tokens=[3])
+    shards = [module.padded(*editor.candidates([-5, -6], 2, ids=own)) for own in ([0, 1], [2, 3])]
+    assert [len(part) for shard in shards for part in shard] == [module.TOP_K] * 4
+    ids, logits = map(torch.cat, zip(*shards, strict=True))
+    assert ls.Sampler(4, temperature=0).next(logits, ids=ids) == 3
