@@ -1,5 +1,5 @@
-add_executable(sampling_tool draw.c explain.c flags.c help.c input.c main.c npy.c options.c parse.c
-  program.c table.c text.c vocab.c)
+add_executable(sampling_tool draw.c explain.c help.c input.c main.c npy.c options.c parse.c
+  program.c sampler.c table.c text.c vocab.c)
 target_compile_definitions(sampling_tool PRIVATE _XOPEN_SOURCE=700)
 target_link_libraries(sampling_tool PRIVATE sampling::sampling m)
 set_target_properties(sampling_tool PROPERTIES OUTPUT_NAME sampling)

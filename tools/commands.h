@@ -1,3 +1,4 @@
+/* The commands, and what explain and draw work on. */
 #ifndef SAMPLING_TOOLS_COMMANDS_H
 #define SAMPLING_TOOLS_COMMANDS_H
 

@@ -1,6 +1,6 @@
 #include "commands.h"
-#include "flags.h"
 #include "program.h"
+#include "sampler.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -69,10 +69,9 @@ static void print_tokens(const struct job *job, uint64_t per_row)
 void draw(const struct job *job)
 {
     const char *temperature = job->options.settings[SAMPLING_TEMPERATURE];
-    const char *count = job->options.values[OPTION_COUNT];
-    uint64_t per_row = count ? parse_whole(count, 1, SAMPLING_MAX_HISTORY, "--count") : 1;
+    uint64_t per_row = option_whole(&job->options, OPTION_COUNT, 1, SAMPLING_MAX_HISTORY, 1);
     if (temperature)
-        flags_set(job->sampler, SAMPLING_TEMPERATURE, temperature, &job->input);
+        sampler_set_from_text(job->sampler, SAMPLING_TEMPERATURE, temperature, &job->input);
 
     const char *timing = job->options.values[OPTION_TIME] ? measure(job) : NULL;
     print_tokens(job, per_row);

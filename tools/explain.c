@@ -1,6 +1,6 @@
 #include "commands.h"
-#include "flags.h"
 #include "program.h"
+#include "sampler.h"
 #include "table.h"
 
 #include <math.h>
@@ -46,7 +46,7 @@ static struct outcome find_outcome(const struct job *job, const char *temperatur
 {
     const struct input *input = &job->input;
     const size_t n = input->n_vocab, row = input->first_row;
-    flags_set(job->sampler, SAMPLING_TEMPERATURE, temperature, input);
+    sampler_set_from_text(job->sampler, SAMPLING_TEMPERATURE, temperature, input);
     struct outcome outcome = {.asked_temperature = parse_real(temperature, "--temperature"),
                               .edited = allocate(n, sizeof(float)),
                               .cut_by = allocate(n, sizeof(int32_t)),
@@ -85,10 +85,9 @@ static int compare_ranks(const void *first, const void *second)
 static struct listing list_tokens(const struct job *job, const float *edited)
 {
     const struct input *input = &job->input;
-    const char *option = job->options.values[OPTION_LIMIT];
-    size_t limit = input->path ? DEFAULT_LIMIT : 0, n = input->n_vocab;
-    if (option)
-        limit = (size_t)parse_whole(option, 0, SAMPLING_MAX_VOCAB, "--limit");
+    size_t n = input->n_vocab;
+    size_t limit = option_whole(&job->options, OPTION_LIMIT, 0, SAMPLING_MAX_VOCAB,
+                                input->path ? DEFAULT_LIMIT : 0);
 
     struct token *tokens = allocate(n, sizeof *tokens);
     for (size_t id = 0; id < n; id++)

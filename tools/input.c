@@ -33,7 +33,7 @@ static void select_rows(struct input *input, const char *row)
 struct input input_load(const struct options *options)
 {
     struct input input = {0};
-    const char *vocab = options->values[OPTION_VOCAB], *n_vocab = options->values[OPTION_N_VOCAB];
+    const char *vocab = options->values[OPTION_VOCAB];
     if (options->operands.count == 0)
         fail(BAD_USAGE, "give a .npy file or NAME=LOGIT pairs; see sampling --help");
 
@@ -49,9 +49,8 @@ struct input input_load(const struct options *options)
         load_pairs(&input, options->operands);
     }
 
-    input.n_vocab = input.logits.n_columns;
-    if (n_vocab)
-        input.n_vocab = (size_t)parse_whole(n_vocab, 1, input.n_vocab, "--n-vocab");
+    size_t n_columns = input.logits.n_columns;
+    input.n_vocab = option_whole(options, OPTION_N_VOCAB, 1, n_columns, n_columns);
     if (input.n_vocab > SAMPLING_MAX_VOCAB)
         fail(FAILED, "%s: a row has %zu logits, and the limit is %d", first, input.n_vocab,
              SAMPLING_MAX_VOCAB);

@@ -1,7 +1,7 @@
 /* The sampling command. It uses the library's public API alone. */
 #include "commands.h"
-#include "flags.h"
 #include "program.h"
+#include "sampler.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -42,7 +42,7 @@ static void run_job(enum command command, char **arguments, size_t n_arguments)
     struct job job = {.options = options_parse(command, arguments, n_arguments)};
     job.input = input_load(&job.options);
     job.work = create_workspace(job.input.n_vocab);
-    job.sampler = flags_create_sampler(&job.options, &job.input);
+    job.sampler = sampler_from_options(&job.options, &job.input);
     (command == EXPLAIN ? explain : draw)(&job);
     sampling_sampler_destroy(job.sampler);
     sampling_workspace_destroy(job.work);

@@ -128,3 +128,11 @@ struct options options_parse(enum command command, char **arguments, size_t n_ar
     }
     return options;
 }
+
+size_t option_whole(const struct options *options, enum option option, size_t minimum,
+                    size_t maximum, size_t otherwise)
+{
+    const char *value = options->values[option];
+    return value ? (size_t)parse_whole(value, minimum, maximum, option_table[option].flag)
+                 : otherwise;
+}

@@ -42,6 +42,10 @@ struct options {
 
 struct options options_parse(enum command command, char **arguments, size_t n_arguments);
 
+/* The option as a whole number in a range, or `otherwise` if it was not given. */
+size_t option_whole(const struct options *options, enum option option, size_t minimum,
+                    size_t maximum, size_t otherwise);
+
 sampling_setting_info describe(size_t setting);
 
 /* Such as "--top-k". */

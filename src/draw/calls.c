@@ -58,7 +58,7 @@ sampling_status sampling_next(sampling_workspace *work, sampling_sampler *sample
                               const void *logits, sampling_dtype dtype, size_t n_logits,
                               int32_t *token)
 {
-    RETURN_IN_DEFAULT_FLOAT_MODE(draw_or_next(work, sampler, POSITION(NULL, NULL), true, token));
+    return sampling_next_with(work, sampler, logits, dtype, n_logits, NULL, NULL, token);
 }
 
 NOT_INLINED sampling_status score_token(sampling_workspace *work, sampling_sampler *sampler,

@@ -2,6 +2,7 @@
 #include "request/request.h"
 
 #include "sampler.h"
+#include "stop/stop.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -28,23 +29,15 @@ static sampling_status set_from_field(sampling_sampler *sampler, const struct fi
 {
     const struct field_value *value = &field->value;
     sampling_setting setting = (sampling_setting)field->target;
-    switch (field->shape) {
-    case SHAPE_UINT64:
-        return value->number == -1 ? sampler_unset_seed(sampler)
-                                   : sampler_set_whole(sampler, setting, value->bits);
-    case SHAPE_STAGES:
-        return sampling_set_order(sampler, value->ids, value->n_ids);
-    case SHAPE_TOKENS:
-        return sampling_set_tokens(sampler, setting, value->ids, value->n_ids);
-    case SHAPE_BIAS:
-        return sampling_set_logit_bias(sampler, value->ids, value->biases, value->n_ids);
-    case SHAPE_SEQUENCES:
-    case SHAPE_BIASED_SEQUENCES:
-        return sampling_set_sequences(sampler, setting, value->ids, value->n_ids, value->lengths,
-                                      value->biases, value->n_lengths);
-    default:
+    const struct setting_row *row = setting_row(setting);
+    if (holds_number(row))
         return sampling_set(sampler, setting, value->number);
+    if (holds_list(row)) {
+        struct list_input list = field_list(field);
+        return sampler_set_list(sampler, setting, &list);
     }
+    return value->number == -1 ? sampler_unset_seed(sampler)
+                               : sampler_set_whole(sampler, setting, value->bits);
 }
 
 static sampling_status apply_setting_field(sampling_request *request, int setting)
@@ -72,7 +65,7 @@ static sampling_status derive_order(sampling_request *request)
         return SAMPLING_OK;
     struct field order = *samplers;
     order.target = SAMPLING_ORDER;
-    order.value = (struct field_value){.ids = malloc(sizeof(int32_t) * sampling_setting_count())};
+    order.value = (struct field_value){.ids = malloc(N_SETTINGS * sizeof(int32_t))};
     if (!order.value.ids)
         return OUT_OF_MEMORY(&request->error);
     for (size_t i = 0; i < samplers->value.n_ids; i++)
@@ -111,7 +104,7 @@ static sampling_status impose_setting(sampling_request *request, const struct fi
 static sampling_status switch_off_unlisted(sampling_request *request, bool greedy)
 {
     const struct field *samplers = request_field(request, TARGET_SAMPLERS);
-    for (int setting = 0; samplers && setting < (int)sampling_setting_count(); setting++) {
+    for (int setting = 0; samplers && setting < N_SETTINGS; setting++) {
         int32_t stage = stage_enabling(setting);
         if (stage >= 0 && !lists_stage(samplers, stage) &&
             !(greedy && stage == SAMPLING_TEMPERATURE))
@@ -148,33 +141,28 @@ static sampling_status check_thinking_budget(sampling_request *request)
 
 /* ---- The stop matcher ----------------------------------------------------------------------- */
 
-static sampling_status apply_stop_strings(sampling_stop *stop, const struct field_value *value)
+struct joined_strings {
+    const char *bytes;
+    const uint32_t *lengths;
+};
+
+static const char *take_joined_string(void *source, size_t *size)
 {
-    if (value->n_lengths == 0)
-        return sampling_stop_set_strings(stop, NULL, NULL, 0);
-    const char **strings = malloc(value->n_lengths * sizeof *strings);
-    size_t *sizes = malloc(value->n_lengths * sizeof *sizes);
-    sampling_status status = SAMPLING_OUT_OF_MEMORY;
-    if (strings && sizes) {
-        const char *next = value->bytes;
-        for (size_t i = 0; i < value->n_lengths; i++) {
-            strings[i] = next;
-            sizes[i] = value->lengths[i];
-            next += sizes[i];
-        }
-        status = sampling_stop_set_strings(stop, strings, sizes, value->n_lengths);
-    }
-    free(strings);
-    free(sizes);
-    return status;
+    struct joined_strings *rest = source;
+    *size = *rest->lengths++;
+    rest->bytes += *size;
+    return rest->bytes - *size;
 }
 
 /* The values have been checked, so only memory can fail. */
 static sampling_status apply_stop_fields(sampling_request *request)
 {
     const struct field *strings = request_field(request, TARGET_STOP_STRINGS);
-    if (strings)
-        TRY(apply_stop_strings(request->stop, &strings->value));
+    if (strings) {
+        struct joined_strings joined = {strings->value.bytes, strings->value.lengths};
+        TRY(stop_take_strings(request->stop, strings->value.n_lengths, take_joined_string,
+                              &joined));
+    }
     const struct field *include = request_field(request, TARGET_INCLUDE_STOP);
     if (include)
         TRY(sampling_stop_set(request->stop, SAMPLING_STOP_INCLUDE, include->value.number != 0));
@@ -190,15 +178,12 @@ sampling_status request_apply(sampling_request *request)
 
     /* The dialect completes an order, so it goes first. */
     TRY(apply_setting_field(request, SAMPLING_DIALECT));
-    for (int setting = 0, end = (int)sampling_setting_count(); setting < end; setting++)
+    for (int setting = 0; setting < N_SETTINGS; setting++)
         if (setting != SAMPLING_DIALECT)
             TRY(apply_setting_field(request, setting));
     TRY(apply_switches(request));
     TRY(check_thinking_budget(request));
-    sampling_status status = apply_stop_fields(request);
-    return status == SAMPLING_OK
-               ? status
-               : FAIL(&request->error, status, "%s", sampling_status_text(status));
+    return apply_stop_fields(request) == SAMPLING_OK ? SAMPLING_OK : OUT_OF_MEMORY(&request->error);
 }
 
 sampling_status request_logprobs(sampling_request *request, sampling_request_result *result)

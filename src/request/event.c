@@ -1,18 +1,22 @@
 #include "request/event.h"
 
+#include "settings/names.h"
+
+#include <fenv.h>
+#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-struct json_number json_number_from_real(double real)
+static struct json_number json_number_from_real(double real)
 {
     double size = fabs(real);
     bool whole = size < 0x1p64 && size == floor(size);
     return (struct json_number){real, whole, whole ? (uint64_t)size : 0};
 }
 
-struct json_number json_number_from_integer(bool negative, uint64_t magnitude)
+static struct json_number json_number_from_integer(bool negative, uint64_t magnitude)
 {
     double size = (double)magnitude;
     return (struct json_number){negative && magnitude ? -size : size, true, magnitude};
@@ -67,6 +71,17 @@ static struct numeral numeral_without_spaces(const struct event *event)
     return numeral;
 }
 
+/* On x86 strtod rounds as the x87 unit is set, which float_mode.h has no other need to touch. */
+static double nearest_double(const char *text)
+{
+    fenv_t before;
+    fegetenv(&before);
+    fesetround(FE_TONEAREST);
+    double real = strtod(text, NULL);
+    fesetenv(&before);
+    return real;
+}
+
 static bool parse_numeral(struct numeral numeral, struct json_number *number)
 {
     enum {
@@ -105,7 +120,7 @@ static bool parse_numeral(struct numeral numeral, struct json_number *number)
     (void)snprintf(plain, sizeof plain, "%s%.*s%.*se%d", negative ? "-" : "", (int)n_integer,
                    integer_digits, (int)n_fraction, fraction_digits,
                    (exponent_negative ? -(int)exponent : (int)exponent) - (int)n_fraction);
-    *number = json_number_from_real(strtod(plain, NULL));
+    *number = json_number_from_real(nearest_double(plain));
     return true;
 }
 
@@ -113,8 +128,10 @@ bool event_as_number(const struct event *event, struct json_number *number)
 {
     if (event->type == EVENT_TEXT)
         return parse_numeral(numeral_without_spaces(event), number);
-    *number = event->number;
-    return event->type == EVENT_NUMBER;
+    *number = event->type == EVENT_INTEGER
+                  ? json_number_from_integer(event->negative, event->magnitude)
+                  : json_number_from_real(event->real);
+    return event->type == EVENT_INTEGER || event->type == EVENT_REAL;
 }
 
 bool event_as_flag(const struct event *event, bool *flag)
@@ -145,6 +162,7 @@ static struct shown_value show_text(const char *text, size_t size)
 
 struct shown_value event_show(const struct event *event)
 {
+    struct shown_value shown = {""};
     switch (event->type) {
     case EVENT_NULL:
         return (struct shown_value){"null"};
@@ -158,10 +176,13 @@ struct shown_value event_show(const struct event *event)
         return (struct shown_value){"an object"};
     case EVENT_CLOSE:
         return (struct shown_value){"a list that ends early"};
-    case EVENT_NUMBER:
+    case EVENT_REAL:
+        (void)snprintf(shown.text, sizeof shown.text, "%.15g", event->real);
+        break;
+    case EVENT_INTEGER:
+        (void)snprintf(shown.text, sizeof shown.text, "%s%" PRIu64, event->negative ? "-" : "",
+                       event->magnitude);
         break;
     }
-    struct shown_value shown;
-    (void)snprintf(shown.text, sizeof shown.text, "%.15g", event->number.real);
     return shown;
 }

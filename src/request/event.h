@@ -3,12 +3,12 @@
 #define SAMPLING_REQUEST_EVENT_H
 
 #include "internal.h"
-#include "settings/settings.h"
 
 enum event_type {
     EVENT_NULL,
     EVENT_FLAG,
-    EVENT_NUMBER,
+    EVENT_REAL,
+    EVENT_INTEGER,
     EVENT_TEXT,
     EVENT_LIST,
     EVENT_OBJECT,
@@ -21,17 +21,17 @@ struct json_number {
     uint64_t magnitude;
 };
 
+/* As the host gave it: any arithmetic must wait for the default floating-point mode. */
 struct event {
     enum event_type type;
     const char *name;
     bool flag;
-    struct json_number number;
+    double real;
+    bool negative;
+    uint64_t magnitude;
     const char *text;
     size_t size;
 };
-
-INTERNAL struct json_number json_number_from_real(double real);
-INTERNAL struct json_number json_number_from_integer(bool negative, uint64_t magnitude);
 
 /* Each is false if the event is no such value. Text may spell one: "0.7", "true". */
 INTERNAL bool event_as_number(const struct event *event, struct json_number *number);

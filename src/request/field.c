@@ -3,6 +3,7 @@
 #include "request/field.h"
 
 #include "array.h"
+#include "settings/names.h"
 
 #include <float.h>
 #include <math.h>
@@ -53,8 +54,7 @@ static sampling_status read_flag_field(struct field_reader *reader, const struct
 static sampling_status read_choice_field(struct field_reader *reader, const struct event *event)
 {
     const char *choices = target_row(reader->field.target)->choices;
-    int index =
-        event->type == EVENT_TEXT ? choice_from_name(choices, event->text, event->size) : -1;
+    int index = event->type == EVENT_TEXT ? index_of_name(event->text, event->size, choices) : -1;
     struct json_number number;
     if (index >= 0)
         reader->field.value.number = index;

@@ -74,12 +74,17 @@ INTERNAL void field_identify(struct field *field, const char *name);
 INTERNAL int32_t stage_from_name(const char *name, size_t size);
 INTERNAL int32_t stage_from_letter(char letter);
 
-/* The index of a choice, or -1. */
-INTERNAL int choice_from_name(const char *choices, const char *name, size_t size);
-
 /* The value is whole once this leaves the depth at 0. */
 INTERNAL sampling_status field_read(struct field_reader *reader, const struct event *event);
 INTERNAL void field_free(struct field *field);
+
+/* The value of a list setting, as the sampler takes it. */
+static inline struct list_input field_list(const struct field *field)
+{
+    const struct field_value *value = &field->value;
+    return (struct list_input){value->ids, value->n_ids, value->lengths, value->biases,
+                               value->lengths ? value->n_lengths : value->n_ids};
+}
 
 static inline const struct setting_row *target_row(int setting)
 {

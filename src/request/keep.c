@@ -13,40 +13,6 @@ struct field *request_field(const sampling_request *request, int target)
     return NULL;
 }
 
-struct biased_id {
-    int32_t id;
-    float bias;
-};
-
-static int compare_biased_ids(const void *left, const void *right)
-{
-    const struct biased_id *a = left, *b = right;
-    return a->id != b->id ? a->id - b->id : (a->bias > b->bias) - (a->bias < b->bias);
-}
-
-/* Gives a set of tokens, or of biases, its one spelling. False if memory runs out. */
-static bool sort_field_ids(struct field_value *value)
-{
-    if (value->n_ids < 2)
-        return true;
-    struct biased_id *entries = malloc(value->n_ids * sizeof *entries);
-    if (!entries)
-        return false;
-    size_t n_entries = value->n_ids;
-    for (size_t i = 0; i < n_entries; i++)
-        entries[i] = (struct biased_id){value->ids[i], value->biases ? value->biases[i] : 0};
-    qsort(entries, n_entries, sizeof *entries, compare_biased_ids);
-    value->n_ids = 0;
-    for (size_t i = 0; i < n_entries; i++) {
-        if (value->biases)
-            value->biases[i] = entries[i].bias;
-        if (value->biases || i == 0 || entries[i].id != entries[i - 1].id)
-            value->ids[value->n_ids++] = entries[i].id;
-    }
-    free(entries);
-    return true;
-}
-
 static bool field_arrays_equal(const void *a, size_t n_a, const void *b, size_t n_b, size_t size)
 {
     return n_a == n_b && (n_a == 0 || memcmp(a, b, n_a * size) == 0);
@@ -62,14 +28,31 @@ static bool field_values_equal(const struct field_value *a, const struct field_v
            field_arrays_equal(a->bytes, a->n_bytes, b->bytes, b->n_bytes, 1);
 }
 
-static sampling_status merge_fields(sampling_request *request, struct field *kept,
-                                    struct field *field)
+/* A set of tokens, or of biases, has many spellings, which the sampler's lists reduce to one. */
+static sampling_status compare_fields(sampling_request *request, const struct field *a,
+                                      const struct field *b, bool *are_equal)
 {
-    bool is_set = (field->shape == SHAPE_TOKENS || field->shape == SHAPE_BIAS) &&
-                  target_row(field->target)->form != LIST_AS_GIVEN;
-    if (is_set && !(sort_field_ids(&kept->value) && sort_field_ids(&field->value)))
-        return OUT_OF_MEMORY(&request->error);
-    if (!field_values_equal(&kept->value, &field->value)) {
+    *are_equal = field_values_equal(&a->value, &b->value);
+    bool are_sets = (a->shape == SHAPE_TOKENS || a->shape == SHAPE_BIAS) &&
+                    target_row(a->target)->form != LIST_AS_GIVEN;
+    if (*are_equal || !are_sets || !a->value.n_ids || !b->value.n_ids)
+        return SAMPLING_OK;
+    struct list_input given_a = field_list(a), given_b = field_list(b);
+    struct list *set_a = list_create(&given_a, LIST_SET, request->reader.n_vocab);
+    struct list *set_b = list_create(&given_b, LIST_SET, request->reader.n_vocab);
+    bool are_made = set_a && set_b;
+    *are_equal = are_made && list_equals(set_a, set_b);
+    free(set_a);
+    free(set_b);
+    return are_made ? SAMPLING_OK : OUT_OF_MEMORY(&request->error);
+}
+
+static sampling_status merge_fields(sampling_request *request, struct field *kept,
+                                    const struct field *field)
+{
+    bool are_equal;
+    TRY(compare_fields(request, kept, field, &are_equal));
+    if (!are_equal) {
         bool in_order = strcmp(kept->name, field->name) < 0;
         return REFUSE(&request->error, "%s and %s give one setting different values",
                       in_order ? kept->name : field->name, in_order ? field->name : kept->name);

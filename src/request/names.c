@@ -1,6 +1,8 @@
 /* The names in a body that the settings table does not explain. */
 #include "request/field.h"
 
+#include "settings/names.h"
+
 #include <string.h>
 
 #define SIZED(name) (name), (sizeof(name) - 1)
@@ -78,12 +80,8 @@ void field_identify(struct field *field, const char *name)
             return;
         }
     }
-    sampling_setting setting;
-    field->shape = SHAPE_HOST;
-    if (sampling_setting_find(name, &setting) == SAMPLING_OK) {
-        field->target = (int)setting;
-        field->shape = shape_of_kind(setting_row(setting)->kind);
-    }
+    field->target = setting_from_name(name, size);
+    field->shape = field->target < 0 ? SHAPE_HOST : shape_of_kind(target_row(field->target)->kind);
 }
 
 /* llama-server's letters, and its names where they are not a setting's. */
@@ -94,14 +92,14 @@ static const struct {
 } LLAMA_STAGES[] = {
     {'e', SAMPLING_REPETITION_PENALTY, "penalties"},
     {'d', SAMPLING_DRY_MULTIPLIER, "dry"},
-    {'s', SAMPLING_TOP_N_SIGMA, NULL},
-    {'k', SAMPLING_TOP_K, NULL},
+    {'s', SAMPLING_TOP_N_SIGMA, ""},
+    {'k', SAMPLING_TOP_K, ""},
     {'y', SAMPLING_TYPICAL_P, "typ"},
     {'p', SAMPLING_TOP_P, "nucleus"},
-    {'m', SAMPLING_MIN_P, NULL},
-    {'x', SAMPLING_XTC_PROBABILITY, NULL},
-    {'t', SAMPLING_TEMPERATURE, NULL},
-    {'a', SAMPLING_ADAPTIVE_TARGET, NULL},
+    {'m', SAMPLING_MIN_P, ""},
+    {'x', SAMPLING_XTC_PROBABILITY, ""},
+    {'t', SAMPLING_TEMPERATURE, ""},
+    {'a', SAMPLING_ADAPTIVE_TARGET, ""},
 };
 
 int32_t stage_from_letter(char letter)
@@ -115,27 +113,9 @@ int32_t stage_from_letter(char letter)
 int32_t stage_from_name(const char *name, size_t size)
 {
     for (size_t i = 0; i < COUNT_OF(LLAMA_STAGES); i++) {
-        const char *known = LLAMA_STAGES[i].name;
-        if (known && text_is_name(name, size, known, strlen(known)))
+        if (index_of_name(name, size, LLAMA_STAGES[i].name) >= 0)
             return (int32_t)LLAMA_STAGES[i].stage;
     }
-    char terminated[64] = "";
-    if (size >= sizeof terminated || memchr(name, '\0', size))
-        return -1;
-    memcpy(terminated, name, size);
-    sampling_setting setting;
-    if (sampling_setting_find(terminated, &setting) != SAMPLING_OK)
-        return -1;
-    return setting_row(setting)->stage ? (int32_t)setting : -1;
-}
-
-int choice_from_name(const char *choices, const char *name, size_t size)
-{
-    for (int index = 0; *choices; index++) {
-        size_t choice_size = strcspn(choices, " ");
-        if (text_is_name(name, size, choices, choice_size))
-            return index;
-        choices += choice_size + (choices[choice_size] == ' ');
-    }
-    return -1;
+    int setting = setting_from_name(name, size);
+    return setting >= 0 && target_row(setting)->stage ? setting : -1;
 }

@@ -120,7 +120,6 @@ NOT_INLINED sampling_status note_event(sampling_request *request, const struct e
     return status;
 }
 
-/* Biases are rounded to float32 on the way. */
 static sampling_status take_event(sampling_request *request, struct event event)
 {
     RETURN_IN_DEFAULT_FLOAT_MODE(note_event(request, &event));
@@ -139,15 +138,14 @@ sampling_status sampling_request_set_flag(sampling_request *request, const char 
 sampling_status sampling_request_set_number(sampling_request *request, const char *name,
                                             double value)
 {
-    struct json_number number = json_number_from_real(value);
-    return take_event(request, (struct event){EVENT_NUMBER, name, .number = number});
+    return take_event(request, (struct event){EVENT_REAL, name, .real = value});
 }
 
 sampling_status sampling_request_set_integer(sampling_request *request, const char *name,
                                              int negative, uint64_t magnitude)
 {
-    struct json_number number = json_number_from_integer(negative, magnitude);
-    return take_event(request, (struct event){EVENT_NUMBER, name, .number = number});
+    return take_event(
+        request, (struct event){EVENT_INTEGER, name, .negative = negative, .magnitude = magnitude});
 }
 
 sampling_status sampling_request_set_text(sampling_request *request, const char *name,

@@ -10,8 +10,7 @@ enum list_form {
     LIST_SET,            /* sorted, repeats merged */
     LIST_ALLOWING_MASK,  /* a set, with a mask that has its ids */
     LIST_BANNING_MASK,   /* a set, with a mask that has all other ids */
-    LIST_BY_FIRST_TOKEN, /* sequences sorted by first token then length, with a mask of the firsts
-                          */
+    LIST_BY_FIRST_TOKEN, /* sequences by first token then length, with a mask of the firsts */
 };
 
 /* A list as a caller gives it. An entry is a sequence if there are lengths, else an id. */

@@ -27,9 +27,6 @@ struct setting_row {
 /* NULL for a number that is no setting. */
 INTERNAL const struct setting_row *setting_row(sampling_setting setting);
 
-/* Case, '_', '-' and '.' do not count. `known` is in lower case. */
-INTERNAL bool text_is_name(const char *text, size_t size, const char *known, size_t known_size);
-
 static inline bool holds_number(const struct setting_row *row)
 {
     return row->kind < SAMPLING_KIND_UINT64;

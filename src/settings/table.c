@@ -1,5 +1,6 @@
 /* Every setting's name, aliases, kind, range, default and description. */
 #include "settings/settings.h"
+#include "sized.h"
 #include "stages/stages.h"
 
 #include <float.h>
@@ -187,4 +188,30 @@ static const struct setting_row setting_rows[N_SETTINGS] = {
 const struct setting_row *setting_row(sampling_setting setting)
 {
     return (size_t)setting < N_SETTINGS ? &setting_rows[setting] : NULL;
+}
+
+size_t sampling_setting_count(void)
+{
+    return N_SETTINGS;
+}
+
+sampling_status sampling_setting_describe(sampling_setting setting, sampling_setting_info *info)
+{
+    const struct setting_row *row = setting_row(setting);
+    if (!row)
+        return SAMPLING_UNKNOWN_NAME;
+    TRY(check_sized(info, sizeof *info, "sampling_setting_info", NULL));
+    *info = (sampling_setting_info){
+        .size = info->size,
+        .name = row->name,
+        .aliases = row->aliases,
+        .description = row->description,
+        .choices = row->choices ? row->choices : "",
+        .minimum = row->minimum,
+        .maximum = row->maximum,
+        .default_value = row->default_value,
+        .kind = (int32_t)row->kind,
+        .is_stage = row->stage != NULL,
+    };
+    return SAMPLING_OK;
 }

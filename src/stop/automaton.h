@@ -1,5 +1,4 @@
-/* A set of stop strings as an Aho-Corasick automaton over bytes. A state is a prefix of a string.
- */
+/* Stop strings as an Aho-Corasick automaton over bytes. A state is a prefix of a string. */
 #ifndef SAMPLING_STOP_AUTOMATON_H
 #define SAMPLING_STOP_AUTOMATON_H
 

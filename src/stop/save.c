@@ -3,7 +3,11 @@
 #include "saved.h"
 #include "stop/stop.h"
 
-#include <stdlib.h>
+static void write_sized_bytes(struct writer *writer, const char *bytes, size_t size)
+{
+    write_u32(writer, (uint32_t)size);
+    write_bytes(writer, bytes, size);
+}
 
 static void write_stop_fields(struct writer *writer, const void *object)
 {
@@ -12,17 +16,14 @@ static void write_stop_fields(struct writer *writer, const void *object)
     for (size_t i = 0; i < stop->automaton.n_strings; i++) {
         size_t size;
         const char *string = automaton_string(&stop->automaton, i, &size);
-        write_u32(writer, (uint32_t)size);
-        write_bytes(writer, string, size);
+        write_sized_bytes(writer, string, size);
     }
     write_u32(writer, (uint32_t)stop->n_tokens);
     for (size_t i = 0; i < stop->n_tokens; i++) {
         size_t start = stop->before[i].n_bytes;
         size_t size = stop_token_end(stop, i) - start;
         write_u32(writer, stop->before[i].mode);
-        write_u32(writer, (uint32_t)size);
-        if (size)
-            write_bytes(writer, stop->text + start, size);
+        write_sized_bytes(writer, size ? stop->text + start : "", size);
     }
     write_u32(writer, stop->now.mode);
     write_u64(writer, (uint64_t)stop->min_tokens);
@@ -34,26 +35,18 @@ sampling_status sampling_stop_save(const sampling_stop *stop, void *bytes, size_
     return saved_write(SAVED_STOP, stop, write_stop_fields, bytes, capacity, size);
 }
 
+static const char *read_sized_bytes(void *reader, size_t *size)
+{
+    *size = read_u32(reader);
+    return read_bytes(reader, *size);
+}
+
 static sampling_status load_stop_strings(sampling_stop *stop, struct reader *reader)
 {
     size_t n_strings = read_u32(reader);
-    if (n_strings == 0)
-        return SAMPLING_OK;
     if (n_strings > min_size(reader->remaining / sizeof(uint32_t), SAMPLING_MAX_STOP_BYTES))
         return SAMPLING_DAMAGED_STATE;
-    const char **strings = malloc(n_strings * sizeof *strings);
-    size_t *sizes = malloc(n_strings * sizeof *sizes);
-    sampling_status status = SAMPLING_OUT_OF_MEMORY;
-    if (strings && sizes) {
-        for (size_t i = 0; i < n_strings; i++) {
-            sizes[i] = read_u32(reader);
-            strings[i] = read_bytes(reader, sizes[i]);
-        }
-        status = sampling_stop_set_strings(stop, strings, sizes, n_strings);
-    }
-    free(strings);
-    free(sizes);
-    return status;
+    return stop_take_strings(stop, n_strings, read_sized_bytes, reader);
 }
 
 static sampling_status replay_stop_mode(sampling_stop *stop, uint32_t mode)
@@ -69,8 +62,8 @@ static sampling_status replay_stop_mode(sampling_stop *stop, uint32_t mode)
 static sampling_status replay_stop_token(sampling_stop *stop, struct reader *reader)
 {
     uint32_t mode = read_u32(reader);
-    size_t size = read_u32(reader);
-    const char *piece = read_bytes(reader, size);
+    size_t size;
+    const char *piece = read_sized_bytes(reader, &size);
     if (reader->damaged || (size && stop->match.token >= 0))
         return SAMPLING_DAMAGED_STATE;
     stop->min_tokens = mode & STOP_MODE_EARLY ? INT64_MAX : 0;

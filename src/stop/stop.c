@@ -80,6 +80,24 @@ sampling_status sampling_stop_set_strings(sampling_stop *stop, const char *const
     return SAMPLING_OK;
 }
 
+sampling_status stop_take_strings(sampling_stop *stop, size_t n_strings,
+                                  const char *(*take)(void *source, size_t *size), void *source)
+{
+    if (n_strings == 0)
+        return sampling_stop_set_strings(stop, NULL, NULL, 0);
+    const char **strings = malloc(n_strings * sizeof *strings);
+    size_t *sizes = malloc(n_strings * sizeof *sizes);
+    sampling_status status = SAMPLING_OUT_OF_MEMORY;
+    if (strings && sizes) {
+        for (size_t i = 0; i < n_strings; i++)
+            strings[i] = take(source, &sizes[i]);
+        status = sampling_stop_set_strings(stop, strings, sizes, n_strings);
+    }
+    free(strings);
+    free(sizes);
+    return status;
+}
+
 const char *sampling_stop_string(const sampling_stop *stop, size_t index, size_t *size)
 {
     size_t found_size = 0;

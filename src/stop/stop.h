@@ -31,8 +31,7 @@ struct sampling_stop {
     struct stop_match match;
     int64_t min_tokens;
 
-    /* A rollback may reach any token, so all of both is kept. The text ends with the match's token.
-     */
+    /* All is kept, since a rollback may reach any token. The text ends with the match's token. */
     char *text;
     size_t text_capacity;
     struct stop_position *before; /* each token */
@@ -47,6 +46,11 @@ INTERNAL int64_t stop_match_token(const sampling_stop *stop);
 
 /* A matcher with the strings, min_tokens and include of `base`, which may be NULL, and no text. */
 INTERNAL sampling_status stop_spawn(const sampling_stop *base, sampling_stop **fresh);
+
+/* sampling_stop_set_strings, with strings that `take` gives one after the other. */
+INTERNAL sampling_status stop_take_strings(sampling_stop *stop, size_t n_strings,
+                                           const char *(*take)(void *source, size_t *size),
+                                           void *source);
 
 /* Where a token's text ends. */
 static inline size_t stop_token_end(const sampling_stop *stop, size_t token)

@@ -142,12 +142,36 @@ static void a_row_repeats_only_when_asked_to(void **state)
         work, samplers, ROWS(rows, 2, 2, .repeat_row = 1, .row_stride = 8), tokens, statuses));
 }
 
+static void lists_of_different_lengths_are_padded(void **state)
+{
+    (void)state;
+    static const int32_t ids[3][3] = {{7, 2, 5}, {-1, 4, -1}, {-1, -1, -1}};
+    static const float logits[3][3] = {{1, 3, 2}, {NAN, 0, INFINITY}, {1, 2, 3}};
+    sampling_sampler *samplers[3];
+    sampling_step steps[3];
+    sampling_logprobs reports[3];
+    for (size_t i = 0; i < 3; i++) {
+        samplers[i] = sampler_with(8, SETTINGS({SAMPLING_TOP_K, 1}));
+        steps[i] = (sampling_step){.size = sizeof *steps, .ids = ids[i]};
+        reports[i] = (sampling_logprobs){.size = sizeof *reports, .mode = SAMPLING_LOGPROBS_RAW};
+    }
+    sampling_rows *rows = ROWS(logits, 3, 3, .steps = steps, .step_stride = sizeof *steps,
+                               .logprobs = reports, .logprobs_stride = sizeof *reports);
+    int32_t tokens[3];
+    sampling_status statuses[3];
+    assert_status(sampling_next_batch(shared_workspace(), samplers, rows, tokens, statuses),
+                  SAMPLING_NO_TOKEN_LEFT);
+    assert_memory_equal(tokens, ((const int32_t[]){2, 4, -1}), sizeof tokens);
+    assert_close(reports[1].logprob, 0, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(each_row_gets_what_it_would_alone),
         TEST(a_bad_row_fails_alone),
         TEST(a_row_repeats_only_when_asked_to),
+        TEST(lists_of_different_lengths_are_padded),
         TEST(a_stride_in_elements_is_refused),
         TEST(an_empty_batch_is_fine_and_missing_arrays_are_not),
     };

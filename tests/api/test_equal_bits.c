@@ -111,27 +111,6 @@ static void edits_and_a_row_edited_beforehand(void **state)
     for_each_seed(204, edits_or_an_edited_row);
 }
 
-static const struct float_mode {
-    int rounding;
-    bool flushes;
-} float_modes[] = {
-    {FE_TONEAREST, true}, {FE_UPWARD, false}, {FE_DOWNWARD, false}, {FE_TOWARDZERO, true}};
-
-/* Returns what observed_float_mode must give until the mode is left. */
-static int enter_float_mode(struct float_mode mode)
-{
-    assert_int_equal(fesetround(mode.rounding), 0);
-    set_flush_to_zero(mode.flushes);
-    return observed_float_mode();
-}
-
-static void leave_float_mode(int entered)
-{
-    int found = observed_float_mode();
-    enter_float_mode((struct float_mode){FE_TONEAREST, false});
-    CHECK(found == entered, "the library did not restore the host's floating-point mode");
-}
-
 /* Settings and accepted tokens go in under the host's mode as well. */
 static struct fingerprint after_a_token(const struct scenario *s, struct call call)
 {

@@ -24,11 +24,14 @@ static void *run(void *argument)
     sampling_sampler *fork = NULL, *loaded = NULL;
     unsigned char bytes[8192];
     size_t size;
+    double value;
     bool ok = !sampling_workspace_create(N_VOCAB, &work) &&
               !sampling_sampler_fork(job->template, job->stream, &fork) &&
               !sampling_sampler_save(job->template, bytes, sizeof bytes, &size) &&
               !sampling_sampler_load(bytes, size, &loaded) &&
-              sampling_set(fork, SAMPLING_TOP_P, 2) != SAMPLING_OK;
+              sampling_set(fork, SAMPLING_TOP_P, 2) != SAMPLING_OK &&
+              !sampling_get(job->template, SAMPLING_TOP_P, &value) &&
+              sampling_get(job->template, SAMPLING_ORDER, &value) == SAMPLING_WRONG_KIND;
     for (size_t step = 0; ok && step < N_STEPS; step++) {
         int32_t tokens[2];
         sampling_status statuses[2];

@@ -2,6 +2,8 @@
 #ifndef TESTS_SUPPORT_FLOAT_MODES_H
 #define TESTS_SUPPORT_FLOAT_MODES_H
 
+#include "support/testing.h"
+
 #include <fenv.h>
 #include <stdbool.h>
 
@@ -35,6 +37,27 @@ static inline int observed_float_mode(void)
     volatile float above = one + tiny, below = one - tiny, negative = tiny - one;
     volatile float product = denormal * one;
     return (above > 1) | (below < 1) << 1 | (negative > -1) << 2 | (product == 0) << 3;
+}
+
+static const struct float_mode {
+    int rounding;
+    bool flushes;
+} float_modes[] = {
+    {FE_TONEAREST, true}, {FE_UPWARD, false}, {FE_DOWNWARD, false}, {FE_TOWARDZERO, true}};
+
+/* Returns what observed_float_mode must give until the mode is left. */
+static inline int enter_float_mode(struct float_mode mode)
+{
+    assert_int_equal(fesetround(mode.rounding), 0);
+    set_flush_to_zero(mode.flushes);
+    return observed_float_mode();
+}
+
+static inline void leave_float_mode(int entered)
+{
+    int found = observed_float_mode();
+    enter_float_mode((struct float_mode){FE_TONEAREST, false});
+    CHECK(found == entered, "the library did not restore the host's floating-point mode");
 }
 
 #endif

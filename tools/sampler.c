@@ -1,4 +1,4 @@
-#include "flags.h"
+#include "sampler.h"
 
 #include "program.h"
 
@@ -101,8 +101,8 @@ static sampling_status set_any(sampling_sampler *sampler, sampling_setting setti
     }
 }
 
-void flags_set(sampling_sampler *sampler, sampling_setting setting, const char *value,
-               const struct input *input)
+void sampler_set_from_text(sampling_sampler *sampler, sampling_setting setting, const char *value,
+                           const struct input *input)
 {
     const char *flag = flag_of(setting);
     check(set_any(sampler, setting, value, input, flag), sampler, flag);
@@ -115,7 +115,7 @@ static struct list parse_history(const struct options *options, enum option opti
     return parse_list(value ? value : "", SAMPLING_KIND_TOKENS, input, option_table[option].flag);
 }
 
-sampling_sampler *flags_create_sampler(const struct options *options, const struct input *input)
+sampling_sampler *sampler_from_options(const struct options *options, const struct input *input)
 {
     sampling_sampler *sampler;
     sampling_status status = sampling_sampler_create(input->n_vocab, &sampler);
@@ -123,7 +123,8 @@ sampling_sampler *flags_create_sampler(const struct options *options, const stru
         fail(FAILED, "%s", sampling_status_text(status));
     for (size_t setting = 0; setting < sampling_setting_count(); setting++)
         if (options->settings[setting] && setting != SAMPLING_TEMPERATURE)
-            flags_set(sampler, (sampling_setting)setting, options->settings[setting], input);
+            sampler_set_from_text(sampler, (sampling_setting)setting, options->settings[setting],
+                                  input);
 
     struct list prompt = parse_history(options, OPTION_PROMPT, input);
     check(sampling_prompt(sampler, prompt.ids, prompt.n_ids), sampler, "--prompt");
