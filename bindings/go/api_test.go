@@ -127,12 +127,12 @@ func TestBadInputIsAnError(t *testing.T) {
 	}
 	bad(t, failed(New(3, WithTopP(math.NaN()))), "top_p")
 	bad(t, failed(New(3, Option{})), "empty")
-	bad(t, failed(New(3, WithNumber(math.MinInt, 1))), "not a setting")
+	refused(t, failed(New(3, WithNumber(math.MinInt, 1))), ErrUnknownName, "not a setting")
 	refused(t, failed(New(3, WithLock(SettingTopK), WithTopK(1))), ErrLocked, "top_k")
 	refused(t, failed(FindSetting("top_k\x00")), ErrUnknownName, "top_k")
 	refused(t, failed(Load([]byte("nonsense"))), ErrDamagedState, "")
 	refused(t, SetISA(-1), ErrUnsupportedISA, "")
-	bad(t, failed(Setting(-1).Info()), "not a setting")
+	refused(t, failed(Setting(-1).Info()), ErrUnknownName, "not a setting")
 	bad(t, failed(NewStopMatcher("")), "empty")
 
 	s, row := must(New(3)), F32(make([]float32, 3))
@@ -146,8 +146,8 @@ func TestBadInputIsAnError(t *testing.T) {
 	bad(t, s.Distribution(row, nil, nil), "nil")
 	bad(t, s.Candidates(row, nil, -1, &Ranked{}), "k must")
 	bad(t, s.Rollback(-1), "-1")
-	bad(t, failed(s.Number(SettingLogitBias)), "logit_bias")
-	bad(t, failed(s.Tokens(99)), "99")
+	refused(t, failed(s.Number(SettingLogitBias)), ErrWrongKind, "logit_bias")
+	refused(t, failed(s.Tokens(99)), ErrUnknownName, "99")
 	bad(t, failed(Argmax(Row{})), "0 tokens")
 	bad(t, failed(Argmax(Records([]TokenData{{}}))), "records")
 	bad(t, TopK(row, -1, &Ranked{}), "k must")
@@ -201,6 +201,29 @@ func TestABatchKeepsItsRowsApart(t *testing.T) {
 	ok(NextBatch(nil, Rows{}, nil, nil))
 	ok(NextBatch([]*Sampler{greedy(2), greedy(2)}, Rows{Logits: F16([]uint16{0, 1, 1, 0}), Count: 2}, nil, tokens))
 	equal(t, tokens[:2], []int32{1, 0})
+}
+
+func TestListsArePaddedAndAShardMayHaveNoCandidates(t *testing.T) {
+	steps, tokens := []Step{{IDs: []int32{7, 2}}, {IDs: []int32{-1, 4}}}, make([]int32, 2)
+	rows := Rows{Logits: F32([]float32{1, 3, inf - inf, 0}), Count: 2, Steps: steps}
+	ok(NextBatch([]*Sampler{greedy(8), greedy(8)}, rows, nil, tokens))
+	equal(t, tokens, []int32{2, 4})
+	var found Ranked
+	ok(greedy(2).Candidates(F32([]float32{1, 3}), &Step{Mask: []uint32{}}, 2, &found))
+	equal(t, len(found.IDs), 0)
+}
+
+func TestTheMasksOfABatchMayShareAnArray(t *testing.T) {
+	masks, tokens := []uint32{0b010, 0b100}, make([]int32, 4)
+	steps := []Step{{Mask: masks[:1]}, {}, {Mask: masks[1:]}, {Mask: []uint32{0b110}}}
+	rows := Rows{Logits: F32([]float32{3, 2, 1}), Count: 4, Shared: true, Steps: steps}
+	ok(NextBatch([]*Sampler{greedy(3), greedy(3), greedy(3), greedy(3)}, rows, nil, tokens))
+	equal(t, tokens, []int32{1, 0, 2, 1})
+}
+
+func TestAForkOfAForkHasItsOwnStream(t *testing.T) {
+	fork := must(greedy(2).Fork(1))
+	equal(t, must(must(fork.Fork(1)).Stream()) == must(fork.Stream()), false)
 }
 
 func TestVerifyTakesDraftProbabilities(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"unsafe"
 )
 
 // Rows are Count rows of one length.
@@ -47,6 +48,10 @@ func pinned[T any](pinner *runtime.Pinner, pointer *T) *T {
 	return pointer
 }
 
+func shareArray[T any](a, b []T) bool {
+	return cap(a) > 0 && cap(b) > 0 && &a[:cap(a)][cap(a)-1] == &b[:cap(b)][cap(b)-1]
+}
+
 func (m *matrix) setRows(rows Rows) error {
 	if err := rows.Logits.requireDense(); err != nil {
 		return err
@@ -73,9 +78,13 @@ func (m *matrix) open(rows Rows, logprobs []*Logprobs, nVocab int) error {
 	if len(rows.Steps) != 0 && len(rows.Steps) != rows.Count || len(logprobs) != 0 && len(logprobs) != rows.Count {
 		return invalid("there are %d steps and %d logprobs for %d rows", len(rows.Steps), len(logprobs), rows.Count)
 	}
+	var pinnedMask []uint32
 	for i := range rows.Steps {
-		if err := m.addStep(&rows.Steps[i]); err != nil {
+		if err := m.addStep(&rows.Steps[i], pinnedMask); err != nil {
 			return fmt.Errorf("row %d: %w", i, err)
+		}
+		if mask := rows.Steps[i].Mask; mask != nil {
+			pinnedMask = mask
 		}
 	}
 	for i, wanted := range logprobs {
@@ -86,14 +95,18 @@ func (m *matrix) open(rows Rows, logprobs []*Logprobs, nVocab int) error {
 	return nil
 }
 
-func (m *matrix) addStep(step *Step) error {
+func (m *matrix) addStep(step *Step, pinnedMask []uint32) error {
 	ids, _, err := step.listing(&m.first)
 	if err != nil {
 		return err
 	}
 	m.steps = append(m.steps, C.sampling_step{size: C.sizeof_sampling_step})
 	raw, pinner := &m.steps[len(m.steps)-1], m.nextPinner()
-	raw.mask, raw.n_mask_words = pinned(pinner, cWords(step.Mask)), cLen(step.Mask)
+	// A pin holds a whole array, and grammar engines put the masks of a batch in one.
+	if !shareArray(step.Mask, pinnedMask) {
+		pinned(pinner, cWords(step.Mask))
+	}
+	raw.mask, raw.n_mask_words = cWords(step.Mask), cLen(step.Mask)
 	raw.ids, raw.retry = pinned(pinner, ids), C.uint64_t(step.Retry)
 	raw.bias_ids, raw.n_biases = pinned(pinner, cInts(step.BiasIDs)), cLen(step.BiasIDs)
 	raw.biases = pinned(pinner, cFloats(step.Biases))
@@ -123,7 +136,7 @@ func (m *matrix) close(logprobs []*Logprobs) {
 			logprobs[i].collect(out.n_top, out.entropy, out.logprob, out.rank)
 		}
 	}
-	// cgo would find a stale pointer past a slice's length too.
+	// Stale pointers would keep the caller's memory alive.
 	clear(m.steps)
 	clear(m.logprobs)
 	for i := range m.nPinners {
@@ -133,11 +146,11 @@ func (m *matrix) close(logprobs []*Logprobs) {
 	m.nPinners = 0
 }
 
-func firstOrNil[T any](items []T) *T {
+func bytesOrNil[T any](items []T) *C.char {
 	if len(items) == 0 {
 		return nil
 	}
-	return &items[0]
+	return cBytes(items)
 }
 
 // A BatchError has an entry for each row of a batch, which is nil if the row gave a token.
@@ -199,9 +212,9 @@ func NextBatch(samplers []*Sampler, rows Rows, logprobs []*Logprobs, tokens []in
 	if w.first.length == 0 && rows.Count > 0 {
 		return invalid("the rows are empty")
 	}
-	status := C.go_next_batch(w.raw, firstOrNil(w.samplers), w.first.logits, w.first.dtype,
-		C.size_t(w.first.length), C.size_t(rows.Count), w.repeats, firstOrNil(w.steps),
-		firstOrNil(w.logprobs), cInts(tokens), firstOrNil(w.statuses))
+	status := C.go_next_batch(w.raw, cBytes(w.samplers), w.first.logits, w.first.dtype,
+		C.size_t(w.first.length), C.size_t(rows.Count), w.repeats, bytesOrNil(w.steps),
+		bytesOrNil(w.logprobs), cInts(tokens), unsafe.SliceData(w.statuses))
 	if status == C.SAMPLING_OK {
 		return nil
 	}
@@ -259,7 +272,7 @@ func (s *Sampler) Verify(dst []int32, rows Rows, draft Draft, logprobs []*Logpro
 		w.tokens = resized(w.tokens, len(draft.Tokens)+1)
 		var count C.size_t
 		err = s.check(C.go_verify(w.raw, s.raw(), w.first.logits, w.first.dtype, C.size_t(w.first.length),
-			C.size_t(rows.Count), w.repeats, firstOrNil(w.steps), firstOrNil(w.logprobs),
+			C.size_t(rows.Count), w.repeats, bytesOrNil(w.steps), bytesOrNil(w.logprobs),
 			cInts(draft.Tokens), cLen(draft.Tokens), cFloats(draft.Probs), cInts(draft.ProbIDs),
 			C.size_t(nProbs), cInts(w.tokens), &count))
 		dst = append(dst, w.tokens[:count]...)

@@ -89,8 +89,8 @@ func (s *Sampler) Distribution(row Row, step *Step, out *Ranked) error {
 	return s.inspect(C.GO_DISTRIBUTION, row, step, s.NVocab(), out, nil)
 }
 
-// Candidates finds the first k tokens and their logits after mask and edits, before any stage. It
-// does not change the sampler.
+// Candidates finds the first k tokens and their logits after mask and edits, before any stage. There
+// are none if no token is left. It does not change the sampler.
 func (s *Sampler) Candidates(row Row, step *Step, k int, out *Ranked) error {
 	if err := notNegative("k", k); err != nil {
 		return err

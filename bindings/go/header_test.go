@@ -31,7 +31,7 @@ func TestEveryNameInTheHeaderIsBound(t *testing.T) {
 	}
 	header := string(must(os.ReadFile("../../include/sampling/sampling.h")))
 	// Types that cgo names for us.
-	bound["sampling_dialect"], bound["sampling_kind"] = true, true
+	bound["sampling_dialect"], bound["sampling_kind"], bound["sampling_logprobs_mode"] = true, true, true
 	for _, name := range names.FindAllString(header, -1) {
 		if !bound[name] {
 			t.Errorf("%s is not bound", name)

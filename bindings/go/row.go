@@ -29,7 +29,7 @@ type TokenData struct {
 	Logit, P float32
 }
 
-// Records makes a row that lists some tokens, each at most once. The others are at -Inf. Only
+// Records makes a row that lists some tokens, each at most once. The others are masked. Only
 // calls that take a sampler and one row accept it.
 func Records(records []TokenData) Row {
 	if len(records) == 0 {
@@ -53,7 +53,8 @@ type Step struct {
 	// mask that is not nil allows nothing.
 	Mask []uint32
 
-	// IDs makes the row a list: logit i belongs to IDs[i], and other tokens are at -Inf.
+	// IDs makes the row a list: logit i belongs to IDs[i], and other tokens are masked. The id -1 is
+	// padding, so that the lists of a batch may differ in length.
 	IDs []int32
 
 	// Biases[i] is added to the logit of BiasIDs[i], after the sampler's own bias.

@@ -104,7 +104,7 @@ func (s Setting) exists() bool { return s >= 0 && int(s) < len(table) }
 // Info returns the setting's row in the library's table.
 func (s Setting) Info() (SettingInfo, error) {
 	if !s.exists() {
-		return SettingInfo{}, invalid("%d is not a setting", s)
+		return SettingInfo{}, s.unknown()
 	}
 	info := table[s]
 	info.Aliases, info.Choices = slices.Clone(info.Aliases), slices.Clone(info.Choices)
@@ -123,13 +123,19 @@ func (s Setting) String() string {
 	return fmt.Sprintf("Setting(%d)", int(s))
 }
 
-// require keeps C from refusing a getter, which would write a message to a sampler that other
-// goroutines may be reading.
+func (s Setting) unknown() error {
+	return &Error{ErrUnknownName, fmt.Sprintf("%d is not a setting", int(s))}
+}
+
+// require is for C's getters, which leave no message. One of them takes every kind of list.
 func (s Setting) require(what string, kinds ...Kind) error {
-	if s.exists() && slices.Contains(kinds, table[s].Kind) {
-		return nil
+	if !s.exists() {
+		return s.unknown()
 	}
-	return invalid("%v does not hold %s", s, what)
+	if !slices.Contains(kinds, table[s].Kind) {
+		return &Error{ErrWrongKind, fmt.Sprintf("%v does not hold %s", s, what)}
+	}
+	return nil
 }
 
 func asSettings(numbers []int32) []Setting {

@@ -23,12 +23,14 @@
     (&(sampling_step){sizeof(sampling_step), mask, n_mask_words, ids, stride, stride, bias_ids,    \
                       biases, n_biases, retry})
 
+/* The pointers in these arrays are pinned already. As bytes, cgo does not look each one up again.
+ */
 #define ROWS_PARAMETERS                                                                            \
-    ROW_PARAMETERS, size_t n_rows, int32_t repeat_row, const sampling_step *steps,                 \
-        sampling_logprobs *logprobs
+    ROW_PARAMETERS, size_t n_rows, int32_t repeat_row, const char *steps, char *logprobs
 #define ROWS                                                                                       \
     (&(sampling_rows){sizeof(sampling_rows), logits, dtype, repeat_row, n_logits, n_rows, 0,       \
-                      steps, sizeof *steps, logprobs, sizeof *logprobs})
+                      (const sampling_step *)steps, sizeof(sampling_step),                         \
+                      (sampling_logprobs *)logprobs, sizeof(sampling_logprobs)})
 
 enum {
     GO_NEXT,
@@ -94,11 +96,11 @@ static inline sampling_status go_inspect(int call, HANDLE_PARAMETERS, ROW_PARAME
     return sampling_explain(HANDLES, ROW, STEP, reals, integers, capacity, temperature);
 }
 
-static inline sampling_status go_next_batch(sampling_workspace *work,
-                                            sampling_sampler *const *samplers, ROWS_PARAMETERS,
-                                            int32_t *tokens, sampling_status *statuses)
+static inline sampling_status go_next_batch(sampling_workspace *work, const char *samplers,
+                                            ROWS_PARAMETERS, int32_t *tokens,
+                                            sampling_status *statuses)
 {
-    return sampling_next_batch(work, samplers, ROWS, tokens, statuses);
+    return sampling_next_batch(work, (sampling_sampler *const *)samplers, ROWS, tokens, statuses);
 }
 
 static inline sampling_status go_verify(sampling_workspace *work, sampling_sampler *sampler,

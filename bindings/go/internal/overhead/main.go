@@ -96,7 +96,12 @@ func main() {
 	for i := range samplers {
 		samplers[i] = must(sampling.New(len(logits), sampling.WithTopK(4)))
 	}
-	rows := sampling.Rows{Logits: row, Count: C.N_ROWS, Shared: true, Steps: slices.Repeat([]sampling.Step{step}, C.N_ROWS)}
+	together := sampling.Rows{Logits: row, Count: C.N_ROWS, Shared: true}
+	apart, masks := together, slices.Repeat(step.Mask, C.N_ROWS)
+	for i := range C.N_ROWS {
+		together.Steps = append(together.Steps, sampling.Step{Mask: masks[i : i+1]})
+		apart.Steps = append(apart.Steps, sampling.Step{Mask: slices.Clone(step.Mask)})
+	}
 	logprobs := sampling.Logprobs{NTop: 2}
 	stop, text, piece := must(sampling.NewStopMatcher("\nQ:")), make([]byte, 0, 8), []byte(" word")
 
@@ -104,5 +109,6 @@ func main() {
 	compare("Next, mask and logprobs", C.NEXT_WITH, 1, func() { must(samplers[0].NextWith(row, &step, &logprobs)) })
 	compare("Argmax", C.ARGMAX, 1, func() { must(sampling.Argmax(row)) })
 	compare("Feed", C.FEED, 1, func() { must(stop.Feed(text, piece)) })
-	compare("a masked row of a batch", C.BATCH, C.N_ROWS, func() { must(0, sampling.NextBatch(samplers, rows, nil, tokens)) })
+	compare("a masked row of a batch", C.BATCH, C.N_ROWS, func() { must(0, sampling.NextBatch(samplers, together, nil, tokens)) })
+	compare("the same, masks apart", C.BATCH, C.N_ROWS, func() { must(0, sampling.NextBatch(samplers, apart, nil, tokens)) })
 }

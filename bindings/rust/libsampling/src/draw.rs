@@ -2,6 +2,7 @@
 
 use crate::workspace::with_workspace;
 use crate::{sys, Logprobs, Ranked, Result, Row, Sampler, Setting, Step, Token};
+use std::ffi::c_void;
 use std::ptr;
 
 /// What became of a token.
@@ -29,13 +30,25 @@ pub struct Explanation {
 
 /// Calls one of the header's functions that begin with a workspace, a sampler and a row.
 macro_rules! on_row {
-    ($function:ident($sampler:expr, $row:expr, $($rest:expr),*)) => {
+    ($($function:ident)::+($sampler:expr, $row:expr, $($rest:expr),*)) => {
         with_workspace($sampler.n_vocab(), |work| {
             let work = work.as_ptr().cast_mut();
-            $sampler.handle.call(|raw| sys::$function(work, raw, $row.logits, $row.dtype, $row.len, $($rest),*))
+            $sampler.handle.call(|raw| $($function)::+(work, raw, $row.logits, $row.dtype, $row.len, $($rest),*))
         })
     };
 }
+
+/// `sampling_next_with` or `sampling_draw`.
+type Pick = unsafe extern "C" fn(
+    *mut sys::sampling_workspace,
+    *mut sys::sampling_sampler,
+    *const c_void,
+    sys::sampling_dtype,
+    usize,
+    *const sys::sampling_step,
+    *mut sys::sampling_logprobs,
+    *mut Token,
+) -> sys::sampling_status;
 
 #[inline]
 fn reporting(
@@ -60,7 +73,7 @@ impl Sampler {
             return self.next_with(row, &Step::new(), None);
         }
         // SAFETY: the row comes with its length.
-        unsafe { on_row!(sampling_next(self, row, &mut token)) }?;
+        unsafe { on_row!(sys::sampling_next(self, row, &mut token)) }?;
         Ok(token)
     }
 
@@ -71,13 +84,7 @@ impl Sampler {
         step: &Step,
         logprobs: Option<&mut Logprobs>,
     ) -> Result<Token> {
-        let (row, mut token) = (logits.into(), 0);
-        let step = step.to_raw(&row)?;
-        // SAFETY: the row, the step and the logprobs come with their lengths.
-        reporting(logprobs, self.n_vocab(), |logprobs| unsafe {
-            on_row!(sampling_next_with(self, row, &step, logprobs, &mut token))
-        })?;
-        Ok(token)
+        self.pick(sys::sampling_next_with, logits.into(), step, logprobs)
     }
 
     /// Draws without accepting, so the same call gives the same token again.
@@ -87,11 +94,21 @@ impl Sampler {
         step: &Step,
         logprobs: Option<&mut Logprobs>,
     ) -> Result<Token> {
-        let (row, mut token) = (logits.into(), 0);
-        let step = step.to_raw(&row)?;
+        self.pick(sys::sampling_draw, logits.into(), step, logprobs)
+    }
+
+    #[inline]
+    fn pick(
+        &mut self,
+        call: Pick,
+        row: Row,
+        step: &Step,
+        logprobs: Option<&mut Logprobs>,
+    ) -> Result<Token> {
+        let (step, mut token) = (step.to_raw(&row)?, 0);
         // SAFETY: the row, the step and the logprobs come with their lengths.
         reporting(logprobs, self.n_vocab(), |logprobs| unsafe {
-            on_row!(sampling_draw(self, row, &step, logprobs, &mut token))
+            on_row!(call(self, row, &step, logprobs, &mut token))
         })?;
         Ok(token)
     }
@@ -108,7 +125,7 @@ impl Sampler {
         let step = step.to_raw(&row)?;
         // SAFETY: the row, the step and the logprobs come with their lengths.
         reporting(Some(logprobs), self.n_vocab(), |logprobs| unsafe {
-            on_row!(sampling_score(self, row, &step, logprobs, token))
+            on_row!(sys::sampling_score(self, row, &step, logprobs, token))
         })
     }
 
@@ -128,12 +145,13 @@ impl Sampler {
         // SAFETY: the call writes at most n entries, and counts them.
         unsafe {
             Ranked::filled(n, |ids, probs, count| {
-                on_row!(sampling_distribution(self, row, &step, ids, probs, n, count))
+                on_row!(sys::sampling_distribution(self, row, &step, ids, probs, n, count))
             })
         }
     }
 
-    /// The first `k` tokens and their logits after mask and edits, before any stage. Changes nothing.
+    /// The first `k` tokens and their logits after mask and edits, before any stage. There are none
+    /// if no token is left. Changes nothing.
     pub fn candidates<'a>(
         &mut self,
         logits: impl Into<Row<'a>>,
@@ -145,7 +163,7 @@ impl Sampler {
         // SAFETY: the call writes at most k entries, and counts them.
         unsafe {
             Ranked::filled(k, |ids, edited, count| {
-                on_row!(sampling_candidates(self, row, &step, k, ids, edited, count))
+                on_row!(sys::sampling_candidates(self, row, &step, k, ids, edited, count))
             })
         }
     }
@@ -158,7 +176,7 @@ impl Sampler {
         let (edited, causes) = (edited_logits.as_mut_ptr(), cut_by.as_mut_ptr());
         // SAFETY: both buffers hold n entries.
         unsafe {
-            on_row!(sampling_explain(self, row, &step, edited, causes, n, &mut temperature))
+            on_row!(sys::sampling_explain(self, row, &step, edited, causes, n, &mut temperature))
         }?;
         let fates = cut_by.into_iter().map(|cause| match cause {
             sys::SAMPLING_SURVIVED => Fate::Survived,

@@ -56,7 +56,7 @@ unsafe impl Send for Row<'_> {}
 unsafe impl Sync for Row<'_> {}
 
 impl<'a> Row<'a> {
-    /// A row that lists some tokens, each at most once. The others are at -inf.
+    /// A row that lists some tokens, each at most once. The others are masked.
     pub fn records(records: &'a [TokenData]) -> Self {
         Self {
             logits: records
@@ -114,7 +114,8 @@ impl<'a> Step<'a> {
         Self::default()
     }
 
-    /// Bit `id % 32` of word `id / 32` allows a token. Tokens past the last word are removed.
+    /// Bit `id % 32` of word `id / 32` allows a token. Tokens past the last word are removed, so
+    /// an empty mask allows nothing.
     pub fn mask(self, words: &'a [u32]) -> Self {
         Self { mask: Some(words), ..self }
     }
@@ -125,7 +126,8 @@ impl<'a> Step<'a> {
         self.mask(unsafe { std::slice::from_raw_parts(words.as_ptr().cast(), words.len()) })
     }
 
-    /// Makes the row a list: logit `i` belongs to `ids[i]`, and other tokens are at -inf.
+    /// Makes the row a list: logit `i` belongs to `ids[i]`, and other tokens are masked. The id -1
+    /// is padding, so that the lists of a batch may differ in length.
     pub fn ids(self, ids: &'a [Token]) -> Self {
         Self { ids: Some(ids), ..self }
     }

@@ -101,12 +101,12 @@ impl Setting {
         }
     }
 
-    /// A getter that C refused would write a message to a sampler that other threads may be reading.
+    /// C's getters leave no message, and one of them takes every kind of list.
     fn require(self, kinds: &[Kind], what: &str) -> Result<()> {
         if kinds.contains(&Kind::ALL[self.describe().kind as usize]) {
             return Ok(());
         }
-        Err(Error::invalid(format!("{self} does not hold {what}")))
+        Err(Error::new(ErrorKind::WrongKind, format!("{self} does not hold {what}")))
     }
 }
 

@@ -243,6 +243,24 @@ fn a_batch_keeps_its_rows_apart() -> Result<()> {
 }
 
 #[test]
+fn lists_are_padded_and_a_shard_may_have_no_candidates() -> Result<()> {
+    let mut samplers = [greedy(8).build()?, greedy(8).build()?];
+    let steps = [Step::new().ids(&[7, 2]), Step::new().ids(&[-1, 4])];
+    let rows = Rows::new(&[1.0, 3.0, f32::NAN, 0.0], 2)?.steps(&steps);
+    assert_eq!(next_batch(&mut samplers, rows, &mut [])?, [Ok(2), Ok(4)]);
+    assert_eq!(samplers[0].candidates(&[1.0, 3.0], &steps[0].mask(&[]), 2)?.iter().count(), 0);
+    Ok(())
+}
+
+#[test]
+fn a_fork_of_a_fork_has_its_own_stream() -> Result<()> {
+    let root = Sampler::new(2)?;
+    assert_eq!(root.fork(1)?.stream(), root.fork(1)?.stream());
+    assert_ne!(root.fork(1)?.fork(1)?.stream(), root.fork(1)?.stream());
+    Ok(())
+}
+
+#[test]
 fn verify_takes_draft_probabilities() -> Result<()> {
     let rows = Rows::new(&[0.0, -INF, -INF, 0.0], 2)?;
     for draft in
