@@ -22,10 +22,20 @@ sampling_status statuses[n_rows];
 int32_t tokens[n_rows];
 size_t n_tokens;
 
-static void run_fragment(void)
+static int run_fragment(void)
 {
 #ifdef FRAGMENT
 #include FRAGMENT
+#endif
+
+#ifdef WITH_LLAMA
+    return 0;
+#else
+    /* A call that fails leaves a message on one of these, which may be the fragment's own. */
+    const char *messages[] = {sampling_workspace_error(work), sampling_sampler_error(sampler),
+                              sampling_sampler_error(base)};
+    printf("ran %s%s%s\n", messages[0], messages[1], messages[2]);
+    return *messages[0] || *messages[1] || *messages[2];
 #endif
 }
 
@@ -36,11 +46,5 @@ int main(void)
         return 1;
     samplers[0] = sampler;
     samplers[1] = base;
-    run_fragment();
-
-    /* A call that fails leaves a message on one of these. */
-    const char *messages[] = {sampling_workspace_error(work), sampling_sampler_error(sampler),
-                              sampling_sampler_error(base)};
-    printf("ran %s%s%s\n", messages[0], messages[1], messages[2]);
-    return *messages[0] || *messages[1] || *messages[2];
+    return run_fragment();
 }
