@@ -179,8 +179,8 @@ fn bad_input_is_an_error() -> Result<()> {
     invalid(sampler.draw(&[0.0; 3], &step.ids(&[0]), None), "1 ids for 3 logits");
     invalid(sampler.draw(&[0.0; 3], &step.bias(&[0], &[]), None), "1 one-step bias ids");
     invalid(sampler.draw(Row::records(&[]), &step.ids(&[]), None), "records");
-    invalid(sampler.get(Setting::LogitBias), "logit_bias");
-    invalid(sampler.tokens(Setting::TopK), "top_k");
+    refused(sampler.get(Setting::LogitBias), ErrorKind::WrongKind, "logit_bias");
+    refused(sampler.tokens(Setting::TopK), ErrorKind::WrongKind, "top_k");
     invalid(sampler.rollback(1), "roll back");
     invalid(Rows::new(&[0.0; 4], 3), "whole rows");
     invalid(Rows::new(&[0.0; 4], 0), "whole rows");
