@@ -64,25 +64,36 @@ static sampling_status check_lock(sampling_sampler *sampler, sampling_setting se
     return FAIL(&sampler->error, SAMPLING_LOCKED, "%s is locked at another value", row->name);
 }
 
+static void put_setting(struct settings *settings, sampling_setting setting,
+                        union setting_value value, bool is_given)
+{
+    settings->values[setting] = value;
+    settings->given[setting] = is_given;
+    if (setting == SAMPLING_DIALECT || setting == SAMPLING_ORDER)
+        settings_follow_dialect(settings);
+}
+
 /* Takes a checked value, and with it the ownership of a list. */
 static sampling_status change_setting(sampling_sampler *sampler, sampling_setting setting,
                                       union setting_value value)
 {
-    struct settings changed = sampler->settings;
-    changed.values[setting] = value;
-    changed.given[setting] = true;
-    if (setting == SAMPLING_DIALECT || setting == SAMPLING_ORDER)
-        settings_follow_dialect(&changed);
-
+    struct settings *settings = &sampler->settings;
     sampling_status status = SAMPLING_OK;
     union setting_value unused = value;
-    if (changed.locked[setting]) {
-        status = check_lock(sampler, setting, &changed);
-    } else if (history_adapt(&sampler->history, &changed, setting)) {
-        unused = sampler->settings.values[setting];
-        sampler->settings = changed;
+    if (settings->locked[setting]) {
+        struct settings wanted = *settings;
+        put_setting(&wanted, setting, value, true);
+        status = check_lock(sampler, setting, &wanted);
     } else {
-        status = OUT_OF_MEMORY(&sampler->error);
+        union setting_value before = settings->values[setting];
+        bool was_given = settings->given[setting];
+        put_setting(settings, setting, value, true);
+        if (history_adapt(&sampler->history, settings, setting)) {
+            unused = before;
+        } else {
+            put_setting(settings, setting, before, was_given);
+            status = OUT_OF_MEMORY(&sampler->error);
+        }
     }
     if (holds_list(setting_row(setting)))
         free(unused.list);
