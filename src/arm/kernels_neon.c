@@ -211,6 +211,11 @@ ALWAYS_INLINE vec vec_where_bits(const uint32_t *bitmap, size_t vector, vec set,
                  where_four(word, 8, set.c, clear.c), where_four(word, 12, set.d, clear.d)};
 }
 
+ALWAYS_INLINE vec vec_max_where_bits(const uint32_t *bitmap, size_t vector, vec a, vec b)
+{
+    return vec_max(a, vec_where_bits(bitmap, vector, b, vec_splat(-INFINITY)));
+}
+
 ALWAYS_INLINE bool vec_all_bits_set(vec x, vec y)
 {
     uint32x4_t first = (as_bits(x.a) & as_bits(x.b)) & (as_bits(x.c) & as_bits(x.d));

@@ -94,6 +94,11 @@ static inline vec vec_where_bits(const uint32_t *bitmap, size_t vector, vec set,
     RETURN_LANES(vec, bits, bits >> i & 1 ? set.bits[i] : clear.bits[i]);
 }
 
+static inline vec vec_max_where_bits(const uint32_t *bitmap, size_t vector, vec a, vec b)
+{
+    return vec_where_bits(bitmap, vector, vec_max(a, b), a);
+}
+
 static inline bool vec_all_bits_set(vec a, vec b)
 {
     uint32_t bits = ~0U;

@@ -15,40 +15,95 @@ ALWAYS_INLINE vec load_allowed(const void *logits, sampling_dtype dtype, const u
     return allowed ? vec_where_bits(allowed, vector, values, vec_splat(-INFINITY)) : values;
 }
 
-/* Sums of squares carry a NaN along for less than comparisons would cost, and make none of their
- * own. It takes four of them to keep up with the loads. */
+/* Sums of products carry a NaN along for less than comparisons would cost. A quick probe multiplies
+ * pairs of logits, masked or not, so an infinity can fool it. A careful one squares each logit that
+ * counts, and needs four sums to keep up with the loads. */
 struct probe {
+    bool is_careful;
     vec sums[4];
 };
 
-ALWAYS_INLINE void probe_add(struct probe *probe, size_t index, vec values)
+ALWAYS_INLINE struct probe probe_start(bool is_careful)
 {
-    probe->sums[index] = vec_pinned(vec_fma(values, values, probe->sums[index]));
+    return (struct probe){is_careful, {vec_splat(0), vec_splat(0), vec_splat(0), vec_splat(0)}};
+}
+
+ALWAYS_INLINE void probe_add(struct probe *probe, size_t index, vec a, vec b)
+{
+    probe->sums[index] = vec_pinned(vec_fma(a, b, probe->sums[index]));
+}
+
+ALWAYS_INLINE bool probe_is_clean(const struct probe *probe)
+{
+    vec first = probe->sums[0], second = probe->sums[2];
+    if (probe->is_careful) {
+        first = vec_add(first, probe->sums[1]);
+        second = vec_add(second, probe->sums[3]);
+    }
+    return mask_bits(mask_and(vec_at_least(first, first), vec_at_least(second, second))) == 0xFFFF;
 }
 
 /* Takes in the vectors `index` and `index + 1`, with the probe's sums from `first_sum`. */
 ALWAYS_INLINE vec scan_pair(const void *logits, sampling_dtype dtype, const uint32_t *allowed,
                             size_t index, vec maxima, struct probe *probe, size_t first_sum)
 {
-    vec a = vec_pinned(load_allowed(logits, dtype, allowed, index));
-    vec b = vec_pinned(load_allowed(logits, dtype, allowed, index + 1));
-    probe_add(probe, first_sum, a);
-    probe_add(probe, first_sum + 1, b);
-    return vec_pinned(vec_max(maxima, vec_max(a, b)));
+    const uint32_t *probed = probe->is_careful ? allowed : NULL;
+    vec a = vec_pinned(load_allowed(logits, dtype, probed, index));
+    vec b = vec_pinned(load_allowed(logits, dtype, probed, index + 1));
+    probe_add(probe, first_sum, a, probe->is_careful ? a : b);
+    if (probe->is_careful)
+        probe_add(probe, first_sum + 1, b, b);
+    if (probe->is_careful || !allowed)
+        return vec_pinned(vec_max(maxima, vec_max(a, b)));
+    maxima = vec_pinned(vec_max_where_bits(allowed, index, maxima, a));
+    return vec_pinned(vec_max_where_bits(allowed, index + 1, maxima, b));
+}
+
+/* One block, whose pairs of vectors take turns, or two blocks side by side. */
+struct streams {
+    const void *logits;
+    const uint32_t *allowed;
+    bool has_second;
+    size_t distance; /* to the second block, in vectors */
+    vec maxima[2];
+};
+
+ALWAYS_INLINE bool probe_streams(struct streams *streams, sampling_dtype dtype, bool is_careful)
+{
+    struct probe probe = probe_start(is_careful);
+    size_t step = streams->has_second ? GROUP / 2 : GROUP;
+    size_t second = streams->has_second ? streams->distance : 2;
+    streams->maxima[0] = streams->maxima[1] = vec_splat(-INFINITY);
+    ROLLED
+    for (size_t start = 0; start < BLOCK / step; start++) {
+        const void *at = logit_at(streams->logits, dtype, start * step);
+        const uint32_t *bits = streams->allowed ? streams->allowed + start * (step / 32) : NULL;
+        streams->maxima[0] = scan_pair(at, dtype, bits, 0, streams->maxima[0], &probe, 0);
+        streams->maxima[1] = scan_pair(at, dtype, bits, second, streams->maxima[1], &probe, 2);
+    }
+    return probe_is_clean(&probe);
+}
+
+/* A row that has fooled the quick probe once is likely to again. */
+struct findings {
+    bool needs_care, has_nan;
+};
+
+ALWAYS_INLINE void scan_streams(struct streams *streams, sampling_dtype dtype,
+                                struct findings *found)
+{
+    if (found->needs_care || !probe_streams(streams, dtype, false)) {
+        found->needs_care = true;
+        found->has_nan |= !probe_streams(streams, dtype, true);
+    }
 }
 
 ALWAYS_INLINE vec scan_floats(const void *logits, sampling_dtype dtype, const uint32_t *allowed,
-                              struct probe *probe)
+                              struct findings *found)
 {
-    vec maxima = vec_splat(-INFINITY);
-    ROLLED
-    for (size_t group = 0; group < BLOCK / GROUP; group++) {
-        const void *at = logit_at(logits, dtype, group * GROUP);
-        const uint32_t *bits = allowed ? allowed + group * GROUP / 32 : NULL;
-        maxima = scan_pair(at, dtype, bits, 0, maxima, probe, 0);
-        maxima = scan_pair(at, dtype, bits, 2, maxima, probe, 2);
-    }
-    return maxima;
+    struct streams streams = {.logits = logits, .allowed = allowed};
+    scan_streams(&streams, dtype, found);
+    return vec_max(streams.maxima[0], streams.maxima[1]);
 }
 
 struct maxima {
@@ -62,27 +117,24 @@ ALWAYS_INLINE void store_maxima(struct maxima out, size_t block, vec maxima)
 }
 
 /* Two places at once keep more cache misses in flight. Returns how many blocks it has scanned. */
-ALWAYS_INLINE size_t scan_in_two_streams(const char *logits, size_t n_blocks, struct probe *probe,
-                                         struct maxima out)
+ALWAYS_INLINE size_t scan_both_halves(const void *logits, size_t n_blocks, struct findings *found,
+                                      struct maxima out)
 {
-    size_t half = n_blocks / 2, block_size = BLOCK * sizeof(float);
+    size_t half = n_blocks / 2;
     for (size_t block = 0; block < half; block++) {
-        const char *first = logits + block * block_size, *second = first + half * block_size;
-        vec of_first = vec_splat(-INFINITY), of_second = of_first;
-        ROLLED
-        for (size_t i = 0; i < LANE_DEPTH; i += 2) {
-            of_first = scan_pair(first, SAMPLING_F32, NULL, i, of_first, probe, 0);
-            of_second = scan_pair(second, SAMPLING_F32, NULL, i, of_second, probe, 2);
-        }
-        store_maxima(out, block, of_first);
-        store_maxima(out, half + block, of_second);
+        struct streams streams = {.logits = logit_at(logits, SAMPLING_F32, block * BLOCK),
+                                  .has_second = true,
+                                  .distance = half * LANE_DEPTH};
+        scan_streams(&streams, SAMPLING_F32, found);
+        store_maxima(out, block, streams.maxima[0]);
+        store_maxima(out, half + block, streams.maxima[1]);
     }
     return 2 * half;
 }
 
 /* Read as integers, the greatest float is the signed maximum or, if all are negative, the unsigned
  * minimum. A NaN is the signed or the unsigned maximum. */
-ALWAYS_INLINE vec scan_halves(const void *logits, sampling_dtype dtype, struct probe *probe)
+ALWAYS_INLINE vec scan_integers(const void *logits, sampling_dtype dtype, struct findings *found)
 {
     halves positive = halves_load(logits);
     halves negative = positive;
@@ -95,27 +147,29 @@ ALWAYS_INLINE vec scan_halves(const void *logits, sampling_dtype dtype, struct p
         negative = halves_min_unsigned(negative, halves_min_unsigned(a, b));
         extreme = halves_max_unsigned(extreme, halves_max_unsigned(a, b));
     }
-    uint16_t found[3][2 * LANES];
-    halves_store(found[0], positive);
-    halves_store(found[1], negative);
-    halves_store(found[2], extreme);
+    uint16_t ends[3][2 * LANES];
+    halves_store(ends[0], positive);
+    halves_store(ends[1], negative);
+    halves_store(ends[2], extreme);
     vec maxima = vec_splat(-INFINITY);
+    struct probe probe = probe_start(false);
     UNROLLED
     for (size_t half = 0; half < 2; half++) {
-        vec highest = load_as(found[0], dtype, half);
-        maxima = vec_max(maxima, vec_max(highest, load_as(found[1], dtype, half)));
-        probe_add(probe, 0, highest);
-        probe_add(probe, 1, load_as(found[2], dtype, half));
+        vec highest = load_as(ends[0], dtype, half), furthest = load_as(ends[2], dtype, half);
+        maxima = vec_max(maxima, vec_max(highest, load_as(ends[1], dtype, half)));
+        probe_add(&probe, 0, highest, highest);
+        probe_add(&probe, 2, furthest, furthest);
     }
+    found->has_nan |= !probe_is_clean(&probe);
     return maxima;
 }
 
 ALWAYS_INLINE bool scan_as(sampling_dtype dtype, const struct stretch *stretch, struct maxima out)
 {
     const struct stretch given = *stretch;
-    struct probe probe = {{vec_splat(0), vec_splat(0), vec_splat(0), vec_splat(0)}};
+    struct findings found = {.needs_care = given.count == 1};
     bool is_plain = dtype == SAMPLING_F32 && !given.readable;
-    size_t block = is_plain ? scan_in_two_streams(given.logits, given.count, &probe, out) : 0;
+    size_t block = is_plain ? scan_both_halves(given.logits, given.count, &found, out) : 0;
     for (; block < given.count; block++) {
         const void *logits = logit_at(given.logits, dtype, block * BLOCK);
         const uint32_t *readable = given.readable ? given.readable + block * BLOCK_WORDS : NULL;
@@ -124,17 +178,16 @@ ALWAYS_INLINE bool scan_as(sampling_dtype dtype, const struct stretch *stretch, 
         enum coverage coverage = is_whole ? COVERS_ALL : coverage_of(readable);
         vec maxima = vec_splat(-INFINITY);
         if (coverage == COVERS_SOME)
-            maxima = scan_floats(logits, dtype, readable, &probe);
+            maxima = scan_floats(logits, dtype, readable, &found);
         else if (coverage == COVERS_ALL && dtype == SAMPLING_F32)
-            maxima = scan_floats(logits, dtype, NULL, &probe);
+            maxima = scan_floats(logits, dtype, NULL, &found);
         else if (coverage == COVERS_ALL)
-            maxima = scan_halves(logits, dtype, &probe);
+            maxima = scan_integers(logits, dtype, &found);
         if (given.adds_to_maxima)
             maxima = vec_max(maxima, vec_load(out.of_lanes + block * LANES));
         store_maxima(out, block, maxima);
     }
-    return isnan(vec_sum_across(
-        vec_add(vec_add(probe.sums[0], probe.sums[1]), vec_add(probe.sums[2], probe.sums[3]))));
+    return found.has_nan;
 }
 
 static bool scan(const struct stretch *stretch, float *lane_maxima, float *block_maxima)

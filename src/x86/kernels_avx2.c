@@ -157,6 +157,11 @@ ALWAYS_INLINE vec vec_where_bits(const uint32_t *bitmap, size_t vector, vec set,
                  where_eight(word, first_bit + 8, set.high, clear.high)};
 }
 
+ALWAYS_INLINE vec vec_max_where_bits(const uint32_t *bitmap, size_t vector, vec a, vec b)
+{
+    return vec_max(a, vec_where_bits(bitmap, vector, b, vec_splat(-INFINITY)));
+}
+
 ALWAYS_INLINE bool vec_all_bits_set(vec a, vec b)
 {
     vec both = vec_keep(a, b);

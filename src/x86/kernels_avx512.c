@@ -94,6 +94,11 @@ ALWAYS_INLINE vec vec_where_bits(const uint32_t *bitmap, size_t vector, vec set,
     return _mm512_mask_mov_ps(clear, bits, set);
 }
 
+ALWAYS_INLINE vec vec_max_where_bits(const uint32_t *bitmap, size_t vector, vec a, vec b)
+{
+    return vec_where_bits(bitmap, vector, vec_max(a, b), a);
+}
+
 ALWAYS_INLINE bool vec_all_bits_set(vec a, vec b)
 {
     return !_mm512_cmpneq_epi32_mask(as_bits(_mm512_and_ps(a, b)), _mm512_set1_epi32(-1));
