@@ -24,43 +24,84 @@ static void match(const float *values, size_t n, float low, float high, uint32_t
 
 /* A bit for each of up to 32 vectors that has a value reaching `lows`. The bits gather lane by
  * lane, because moving each comparison to a general register would take longer than the load. */
-ALWAYS_INLINE uint32_t find_32_hits(const float *values, size_t n_vectors, vec lows)
+ALWAYS_INLINE uint32_t find_32_hits(const void *logits, sampling_dtype dtype, size_t n_vectors,
+                                    vec lows)
 {
     vec even = vec_splat(0), odd = even, bit = vec_splat_bits(1);
     TWICE_IF_ROOM
     for (size_t i = 0; i < n_vectors; i += 2, bit = vec_shift_left(bit, 2)) {
-        even = vec_add_bits_where(vec_at_least(vec_load(values + i * LANES), lows), even, bit);
-        odd = vec_add_bits_where(vec_at_least(vec_load(values + (i + 1) * LANES), lows), odd, bit);
+        even = vec_add_bits_where(vec_at_least(load_as(logits, dtype, i), lows), even, bit);
+        odd = vec_add_bits_where(vec_at_least(load_as(logits, dtype, i + 1), lows), odd, bit);
     }
     return vec_or_across(vec_add_bits(even, vec_shift_left(odd, 1)));
 }
 
-ALWAYS_INLINE uint64_t find_hits(const float *values, size_t n, float low)
+ALWAYS_INLINE uint64_t find_hits(const void *logits, sampling_dtype dtype, size_t n, vec lows)
 {
-    uint64_t hits = find_32_hits(values, min_size(n / LANES, 32), vec_splat(low));
+    uint64_t hits = find_32_hits(logits, dtype, min_size(n / LANES, 32), lows);
     if (n > BLOCK / 2)
-        hits |= (uint64_t)find_32_hits(values + BLOCK / 2, n / LANES - 32, vec_splat(low)) << 32;
+        hits |=
+            (uint64_t)find_32_hits(logit_at(logits, dtype, BLOCK / 2), dtype, n / LANES - 32, lows)
+            << 32;
     return hits;
 }
 
-static size_t collect(const float *values, size_t n, float low, int32_t first, float *out_values,
-                      int32_t *out_positions)
+/* A bit for each vector of a block that may have an allowed token in one of the lanes. Only a mask
+ * that begins sparsely is worth the look. */
+ALWAYS_INLINE uint64_t find_allowed(const uint32_t *allowed, unsigned lanes)
 {
-    static const int32_t lanes[LANES] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-    vec lows = vec_splat(low);
-    uint64_t hits = find_hits(values, n, low);
+    if ((allowed[0] | allowed[1] | allowed[2] | allowed[3]) & (lanes | lanes << LANES))
+        return UINT64_MAX;
+    const uint64_t ones = UINT64_C(0x0001000100010001), low_bits = 0x7FFF * ones;
+    uint64_t found = 0;
+    ROLLED
+    for (size_t i = 0; i < BLOCK_WORDS; i += 2) {
+        uint64_t four = (allowed[i] | (uint64_t)allowed[i + 1] << 32) & lanes * ones;
+        uint64_t tops = (((four & low_bits) + low_bits) | four) & ~low_bits;
+        /* The product moves the top bits of the four quarters side by side. */
+        found |= tops * UINT64_C(0x0000200040008001) >> 60 << 2 * i;
+    }
+    return found;
+}
+
+/* So few vectors are quicker to pack than to search. */
+enum {
+    UNSEARCHED_VECTORS = 8
+};
+
+ALWAYS_INLINE size_t collect_as(sampling_dtype dtype, struct search search, struct tokens out)
+{
+    static const int32_t offsets[LANES] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    vec lows = vec_splat(search.low);
+    uint64_t hits = UINT64_MAX;
+    if (search.allowed) {
+        vec maxima = vec_load(search.lane_maxima);
+        hits = find_allowed(search.allowed, mask_bits(vec_at_least(maxima, lows)));
+        /* In the other lanes, all that reach the level are masked. */
+        lows = vec_add(lows, vec_keep(vec_greater(lows, maxima), vec_splat(NAN)));
+    }
+    if (__builtin_popcountll(hits) > UNSEARCHED_VECTORS)
+        hits &= find_hits(search.run.logits, dtype, search.run.size, lows);
     size_t n_packed = 0;
     for (; hits; hits &= hits - 1) {
-        uint32_t at = lowest_bit(hits) * LANES;
-        vec found = vec_load(values + at);
+        uint32_t vector = lowest_bit(hits);
+        vec found = load_as(search.run.logits, dtype, vector);
         unsigned bits = mask_bits(vec_at_least(found, lows));
-        vec_pack(out_values + n_packed, bits, found);
-        if (out_positions)
-            vec_pack(out_positions + n_packed, bits,
-                     vec_add_bits(vec_load(lanes), vec_splat_bits((uint32_t)first + at)));
+        if (search.allowed)
+            bits &= search.allowed[vector / 2] >> vector % 2 * LANES;
+        vec_pack(out.logits + n_packed, bits, found);
+        if (out.ids)
+            vec_pack(out.ids + n_packed, bits,
+                     vec_add_bits(vec_load(offsets),
+                                  vec_splat_bits((uint32_t)search.first + vector * LANES)));
         n_packed += count_bits(bits);
     }
     return n_packed;
+}
+
+static size_t collect(const struct search *search, struct tokens out)
+{
+    return FOR_DTYPE(search->run.dtype, collect_as, *search, out);
 }
 
 static size_t filter(const float *keys, const void *payloads, size_t n, float low, float high,

@@ -39,6 +39,21 @@ struct run {
     size_t size;
 };
 
+struct tokens {
+    int32_t *ids;
+    float *logits;
+};
+
+/* The logits of at most a block that reach `low`, numbered from `first`. With `allowed` the block
+ * is whole, and its lane maxima are given. */
+struct search {
+    struct run run;
+    float low;
+    int32_t first;
+    const uint32_t *allowed;
+    const float *lane_maxima;
+};
+
 /* The weight of a logit z is 2^(z * scale - offset), or 0 below `floor`. The offset is whole and
  * puts the top weight near 1. */
 struct weighing {
@@ -107,10 +122,9 @@ struct kernels {
     size_t (*count)(const float *values, size_t n, float low, float high);
     void (*match)(const float *values, size_t n, float low, float high, uint32_t *bits);
 
-    /* Packs the values of at most a block that reach `low`, with their positions from `first` if
-     * wanted. May write a vector past the result, as may `filter`. */
-    size_t (*collect)(const float *values, size_t n, float low, int32_t first, float *out_values,
-                      int32_t *out_positions);
+    /* Packs what a search finds; out.ids may be NULL. May write a vector past the result, as may
+     * `filter`. */
+    size_t (*collect)(const struct search *search, struct tokens out);
 
     /* Packs the keys from low to high, with their 32-bit payloads if any. Works in place too. */
     size_t (*filter)(const float *keys, const void *payloads, size_t n, float low, float high,

@@ -1,13 +1,5 @@
 /* Kernels that read the row as it was given. */
 
-ALWAYS_INLINE vec load_as(const void *logits, sampling_dtype dtype, size_t vector)
-{
-    const void *at = logit_at(logits, dtype, vector * LANES);
-    if (dtype == SAMPLING_F32)
-        return vec_load(at);
-    return dtype == SAMPLING_F16 ? vec_load_f16(at) : vec_load_bf16(at);
-}
-
 ALWAYS_INLINE vec load_allowed(const void *logits, sampling_dtype dtype, const uint32_t *allowed,
                                size_t vector)
 {

@@ -18,6 +18,14 @@
      : (dtype) == SAMPLING_F16 ? function(SAMPLING_F16, __VA_ARGS__)                               \
                                : function(SAMPLING_BF16, __VA_ARGS__))
 
+ALWAYS_INLINE vec load_as(const void *logits, sampling_dtype dtype, size_t vector)
+{
+    const void *at = logit_at(logits, dtype, vector * LANES);
+    if (dtype == SAMPLING_F32)
+        return vec_load(at);
+    return dtype == SAMPLING_F16 ? vec_load_f16(at) : vec_load_bf16(at);
+}
+
 #include "kernels/compare.h"
 #include "kernels/elementwise.h"
 #include "kernels/scan.h"

@@ -91,7 +91,8 @@ ALWAYS_INLINE void add_survivors(struct summing *sum, const void *logits, size_t
         add_block(sum, logits, n, false);
         return;
     }
-    for (uint64_t hits = find_hits(logits, n, sum->weighing.floor); hits; hits &= hits - 1)
+    for (uint64_t hits = find_hits(logits, SAMPLING_F32, n, vec_splat(sum->weighing.floor)); hits;
+         hits &= hits - 1)
         add_vector(sum, logits, lowest_bit(hits), true);
 }
 

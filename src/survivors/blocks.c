@@ -13,28 +13,47 @@ static const float *without_later_ties(const struct survivors *survivors, const 
     return copy;
 }
 
-bool open_block(const struct survivors *survivors, size_t index, float lowest, struct block *block)
+/* All of open_block but for the logits. */
+static bool place_block(const struct survivors *survivors, size_t index, float lowest,
+                        struct block *block)
 {
     const struct scratch *scratch = scratch_of(survivors);
     block->index = index;
     if (survivors->n_listed) {
-        block->logits = scratch->list_logits + index * BLOCK;
         block->size = round_up(min_size(BLOCK, survivors->n_listed - index * BLOCK), GROUP);
         block->floor = lowest;
-        return block->logits[0] >= lowest;
+        return scratch->list_logits[index * BLOCK] >= lowest;
     }
-
     struct cut cut = survivors->cut;
-    size_t tie_block = (size_t)cut.last_tie / BLOCK;
-    float floor = index > tie_block ? float_above(cut.logit) : cut.logit;
-    if (!(scratch->block_maxima[index] >= floor && scratch->block_maxima[index] >= lowest))
-        return false;
-    block->floor = lowest > floor ? lowest : floor;
+    float floor = index > (size_t)cut.last_tie / BLOCK ? float_above(cut.logit) : cut.logit;
     block->size = view_block_size(survivors->view, index);
-    block->logits = view_block(survivors->view, index, block->floor);
-    if (index == tie_block && block->floor == cut.logit)
+    block->floor = lowest > floor ? lowest : floor;
+    return scratch->block_maxima[index] >= floor && scratch->block_maxima[index] >= lowest;
+}
+
+static bool parts_ties(const struct survivors *survivors, const struct block *block)
+{
+    return block->index == (size_t)survivors->cut.last_tie / BLOCK &&
+           block->floor == survivors->cut.logit;
+}
+
+static void load_block(const struct survivors *survivors, struct block *block)
+{
+    if (survivors->n_listed) {
+        block->logits = scratch_of(survivors)->list_logits + block->index * BLOCK;
+        return;
+    }
+    block->logits = view_block(survivors->view, block->index, block->floor);
+    if (parts_ties(survivors, block))
         block->logits = without_later_ties(survivors, block->logits, block->size);
-    return true;
+}
+
+bool open_block(const struct survivors *survivors, size_t index, float lowest, struct block *block)
+{
+    bool has_survivors = place_block(survivors, index, lowest, block);
+    if (has_survivors)
+        load_block(survivors, block);
+    return has_survivors;
 }
 
 /* A bit for each of 64 blocks that may reach `lowest`. Testing them one by one would cost a
@@ -61,14 +80,22 @@ static size_t peek_block(const struct survivors *survivors, float lowest, struct
     return block->searched - 64 + lowest_bit(block->ahead);
 }
 
-bool next_block(const struct survivors *survivors, float lowest, struct block *block)
+static bool place_next_block(const struct survivors *survivors, float lowest, struct block *block)
 {
     for (size_t index; (index = peek_block(survivors, lowest, block)) != SIZE_MAX;) {
         block->ahead &= block->ahead - 1;
-        if (open_block(survivors, index, lowest, block))
+        if (place_block(survivors, index, lowest, block))
             return true;
     }
     return false;
+}
+
+bool next_block(const struct survivors *survivors, float lowest, struct block *block)
+{
+    bool found = place_next_block(survivors, lowest, block);
+    if (found)
+        load_block(survivors, block);
+    return found;
 }
 
 bool next_run(const struct survivors *survivors, float lowest, struct block *block, struct run *run)
@@ -124,14 +151,21 @@ int32_t find_between(const struct survivors *survivors, float low, float high, s
     return EVERY_TIE;
 }
 
-size_t collect_block(const struct survivors *survivors, const struct block *block, size_t at,
-                     bool with_positions)
+bool collect_next_block(const struct survivors *survivors, float lowest, struct block *block,
+                        size_t *count)
 {
-    const struct scratch *scratch = scratch_of(survivors);
-    int32_t *positions = with_positions ? (int32_t *)scratch->payloads + at : NULL;
-    return kernels_of(survivors)->collect(block->logits, block->size, block->floor,
-                                          (int32_t)(block->index * BLOCK), scratch->keys + at,
-                                          positions);
+    if (!place_next_block(survivors, lowest, block))
+        return false;
+    struct tokens out = candidates_from(survivors, *count);
+    if (survivors->n_listed || parts_ties(survivors, block)) {
+        load_block(survivors, block);
+        struct search search = {
+            .run = run_of(block), .low = block->floor, .first = (int32_t)(block->index * BLOCK)};
+        *count += kernels_of(survivors)->collect(&search, out);
+    } else {
+        *count += view_collect(survivors->view, block->index, block->floor, out);
+    }
+    return true;
 }
 
 size_t collect_survivors(const struct survivors *survivors, float lowest, size_t enough,
@@ -139,20 +173,22 @@ size_t collect_survivors(const struct survivors *survivors, float lowest, size_t
 {
     float above = float_above(lowest);
     size_t count = 0;
-    FOR_EACH_BLOCK (block, survivors, count < enough ? lowest : above) {
-        count += collect_block(survivors, &block, count, true);
-        if (count > limit)
-            break;
-    }
+    struct block block = {0};
+    while (count <= limit &&
+           collect_next_block(survivors, count < enough ? lowest : above, &block, &count))
+        continue;
     pad_to_group(scratch_of(survivors)->keys, count);
     return count;
 }
 
 size_t collect_logits(const struct survivors *survivors, float lowest)
 {
+    float *keys = scratch_of(survivors)->keys;
     size_t count = 0;
-    FOR_EACH_BLOCK (block, survivors, lowest)
-        count += collect_block(survivors, &block, count, false);
-    pad_to_group(scratch_of(survivors)->keys, count);
+    FOR_EACH_BLOCK (block, survivors, lowest) {
+        struct search search = {.run = run_of(&block), .low = block.floor};
+        count += kernels_of(survivors)->collect(&search, (struct tokens){NULL, keys + count});
+    }
+    pad_to_group(keys, count);
     return count;
 }

@@ -51,9 +51,9 @@ INTERNAL size_t count_between(const struct survivors *survivors, float low, floa
 /* The position of the nth survivor (from 1) from low to high, or EVERY_TIE if there are fewer. */
 INTERNAL int32_t find_between(const struct survivors *survivors, float low, float high, size_t nth);
 
-/* Packs a block's survivors into scratch->keys from an index on, and returns how many. */
-INTERNAL size_t collect_block(const struct survivors *survivors, const struct block *block,
-                              size_t at, bool with_positions);
+/* Like next_block, but packs the block's survivors after the `count` candidates so far. */
+INTERNAL bool collect_next_block(const struct survivors *survivors, float lowest,
+                                 struct block *block, size_t *count);
 
 /* Packs survivors of at least `lowest` into scratch->keys, padded, with their positions as
  * payloads. Once it has `enough`, it takes no more ties at `lowest`. It gives up on passing
@@ -96,6 +96,12 @@ static inline const struct kernels *kernels_of(const struct survivors *survivors
 static inline struct scratch *scratch_of(const struct survivors *survivors)
 {
     return survivors->view->scratch;
+}
+
+static inline struct tokens candidates_from(const struct survivors *survivors, size_t index)
+{
+    return (struct tokens){(int32_t *)scratch_of(survivors)->payloads + index,
+                           scratch_of(survivors)->keys + index};
 }
 
 static inline size_t count_blocks(const struct survivors *survivors)

@@ -69,7 +69,7 @@ void survivors_remove_first(struct survivors *survivors, size_t n, struct id_set
 static void sort_list_again(struct survivors *survivors, const float *new_logits)
 {
     const struct scratch *scratch = scratch_of(survivors);
-    struct tokens work = {scratch->payloads, scratch->keys};
+    struct tokens work = candidates_from(survivors, 0);
     struct tokens list = {scratch->list_ids, scratch->list_logits};
     size_t n = survivors->n_listed;
     for (size_t i = 0; i < n; i++) {

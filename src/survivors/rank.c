@@ -14,11 +14,6 @@ enum {
     LIKELY_DEPTH = 5,
 };
 
-static struct tokens candidates_of(const struct survivors *survivors)
-{
-    return (struct tokens){scratch_of(survivors)->payloads, scratch_of(survivors)->keys};
-}
-
 static struct tokens list_of(const struct survivors *survivors)
 {
     return (struct tokens){scratch_of(survivors)->list_ids, scratch_of(survivors)->list_logits};
@@ -78,7 +73,7 @@ static size_t drop_ties(struct tokens tokens, size_t n, float tied, size_t n_kep
 static void trim_candidates(const struct survivors *survivors, size_t n, size_t k)
 {
     const struct kernels *kernels = kernels_of(survivors);
-    struct tokens candidates = candidates_of(survivors);
+    struct tokens candidates = candidates_from(survivors, 0);
     size_t used = round_up(n, GROUP) + GROUP;
     bool has_room = 2 * used <= scratch_of(survivors)->n_keys;
     struct crossing last = select_crossing(kernels, candidates.logits, NULL, n, (double)k,
@@ -100,7 +95,7 @@ static size_t rank_description(const struct survivors *survivors, size_t k, stru
         trim_candidates(survivors, n, k);
         n = k;
     }
-    sort_by_rank(kernels_of(survivors), candidates_of(survivors), n, ranked, min_size(n, k));
+    sort_by_rank(kernels_of(survivors), candidates_from(survivors, 0), n, ranked, min_size(n, k));
     return min_size(n, k);
 }
 
@@ -155,7 +150,7 @@ static void list_if_few(struct survivors *survivors)
     size_t n = collect_survivors(survivors, survivors->cut.logit, SIZE_MAX, SORT_FEW);
     if (n > SORT_FEW)
         return;
-    sort_by_rank(kernels_of(survivors), candidates_of(survivors), n, list_of(survivors), n);
+    sort_by_rank(kernels_of(survivors), candidates_from(survivors, 0), n, list_of(survivors), n);
     set_list_length(survivors, n);
 }
 

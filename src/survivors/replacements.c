@@ -157,10 +157,14 @@ void view_replace_many(struct view *view, const int32_t *ids, size_t n)
     view->right_from = select_crossing(view->kernels, logits, NULL, n, (double)k, kept_logits).key;
 
     size_t count = 0;
-    for (size_t start = 0; start < n; start += BLOCK)
-        count += view->kernels->collect(
-            reaches + start, round_up(min_size(BLOCK, n - start), GROUP), view->right_from,
-            (int32_t)start, kept_logits + count, kept + count);
+    for (size_t start = 0; start < n; start += BLOCK) {
+        struct search search = {
+            .run = {reaches + start, SAMPLING_F32, round_up(min_size(BLOCK, n - start), GROUP)},
+            .low = view->right_from,
+            .first = (int32_t)start};
+        count +=
+            view->kernels->collect(&search, (struct tokens){kept + count, kept_logits + count});
+    }
     /* A token that falls below the level need only be hidden, which is cheaper. */
     int32_t *high_ids = scratch->payloads;
     size_t n_high = 0, n_low = 0;
@@ -192,15 +196,33 @@ void view_ban(struct view *view, const int32_t *ids, size_t n)
 void apply_replacements(const struct view *view, size_t block, float lowest, float *out)
 {
     const struct scratch *scratch = view->scratch;
-    /* When a top-k collects, few lanes reach its cutoff. */
-    uint32_t lanes = ~0U;
-    if (lowest > -INFINITY)
-        view->kernels->match(scratch->lane_maxima + block * LANES, 32, lowest, INFINITY, &lanes);
-    for (lanes &= (1U << LANES) - 1; lanes; lanes &= lanes - 1) {
+    unsigned lanes = lowest > -INFINITY ? lanes_reaching(view, block, lowest) : (1U << LANES) - 1;
+    for (; lanes; lanes &= lanes - 1) {
         size_t lane = block * LANES + lowest_bit(lanes);
         FOR_EACH_REPLACEMENT (replacement, scratch, lane)
             out[offset_in_block(replacement, lane)] = replacement->logit;
     }
+}
+
+size_t insert_replacements(const struct view *view, const struct search *search, unsigned lanes,
+                           struct tokens found, size_t n)
+{
+    for (; lanes; lanes &= lanes - 1) {
+        size_t lane = lane_of((size_t)search->first) + lowest_bit(lanes);
+        FOR_EACH_REPLACEMENT (replacement, view->scratch, lane) {
+            if (!(replacement->logit >= search->low))
+                continue;
+            int32_t id = search->first + (int32_t)offset_in_block(replacement, lane);
+            size_t place = n++;
+            for (; place && found.ids[place - 1] > id; place--) {
+                found.ids[place] = found.ids[place - 1];
+                found.logits[place] = found.logits[place - 1];
+            }
+            found.ids[place] = id;
+            found.logits[place] = replacement->logit;
+        }
+    }
+    return n;
 }
 
 void hide_replacements(struct view *view, size_t block, const uint32_t *hidden)

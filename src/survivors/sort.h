@@ -9,11 +9,6 @@ enum {
     SORT_FEW = 256
 };
 
-struct tokens {
-    int32_t *ids;
-    float *logits;
-};
-
 /* Writes the first k of n tokens by descending logit, ties staying in their order. The input is
  * padded, and is used up. Past SORT_FEW, k must be n. */
 INTERNAL void sort_by_rank(const struct kernels *kernels, struct tokens input, size_t n,

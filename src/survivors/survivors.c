@@ -113,18 +113,15 @@ static int32_t count_ahead(struct tokens sorted, size_t n, float logit, int32_t 
 static void ranks_by_sorting(struct survivors *survivors, const int32_t *tokens, size_t n,
                              int32_t *ranks)
 {
-    const struct scratch *scratch = scratch_of(survivors);
-    size_t half = scratch->n_keys / 2;
-    struct tokens part = {scratch->payloads, scratch->keys};
-    struct tokens sorted = {part.ids + half, part.logits + half};
+    size_t half = scratch_of(survivors)->n_keys / 2;
+    struct tokens part = candidates_from(survivors, 0), sorted = candidates_from(survivors, half);
     for (size_t i = 0; i < n; i++)
         ranks[i] = survivors_logit_of(survivors, tokens[i]) > -INFINITY;
     struct block block = {0};
     for (bool has_more = true; has_more;) {
         size_t count = 0;
-        while (count + BLOCK + GROUP <= half &&
-               (has_more = next_block(survivors, LOWEST_LOGIT, &block)))
-            count += collect_block(survivors, &block, count, true);
+        while (has_more && count + BLOCK + GROUP <= half)
+            has_more = collect_next_block(survivors, LOWEST_LOGIT, &block, &count);
         pad_to_group(part.logits, count);
         sort_by_rank(kernels_of(survivors), part, count, sorted, count);
         for (size_t i = 0; i < n; i++)

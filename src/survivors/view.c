@@ -176,6 +176,30 @@ const float *view_assemble_block(struct view *view, size_t block, float lowest)
     return out;
 }
 
+/* With more lanes than this to search, inserting replacements could take longer than assembling. */
+enum {
+    INSERTED_LANES = 2
+};
+
+size_t view_collect(struct view *view, size_t block, float lowest, struct tokens out)
+{
+    struct search search = {
+        .run = {logit_at(view->logits, view->dtype, block * BLOCK), view->dtype, BLOCK},
+        .low = lowest,
+        .first = (int32_t)(block * BLOCK),
+        .allowed = view->allowed ? view->allowed + block * BLOCK_WORDS : NULL,
+        .lane_maxima = view->scratch->lane_maxima + block * LANES};
+    unsigned lanes = view->n_replaced ? lanes_reaching(view, block, lowest) : 0;
+    if (block == view->n_vocab / BLOCK || count_bits(lanes) > INSERTED_LANES) {
+        search.run = (struct run){view_block(view, block, lowest), SAMPLING_F32,
+                                  view_block_size(view, block)};
+        search.allowed = NULL;
+        lanes = 0;
+    }
+    size_t n = view->kernels->collect(&search, out);
+    return lanes ? insert_replacements(view, &search, lanes, out, n) : n;
+}
+
 static void scan_one_block(struct view *view, size_t block)
 {
     view->has_last_block &= block != view->n_vocab / BLOCK;

@@ -76,6 +76,10 @@ static inline const float *view_block(struct view *view, size_t block, float low
                                  : view_assemble_block(view, block, lowest);
 }
 
+/* Packs a block's tokens that reach `lowest`, in id order. Mostly it need not assemble the block.
+ */
+INTERNAL size_t view_collect(struct view *view, size_t block, float lowest, struct tokens out);
+
 /* Removes the tokens of a block that have a bit in `hidden`, and renews its maxima. */
 INTERNAL void view_hide(struct view *view, size_t block, const uint32_t hidden[BLOCK_WORDS]);
 
@@ -129,6 +133,18 @@ static inline float view_get(const struct view *view, int32_t id)
 
 /* Makes `allowed` the view's own, to be changed. */
 INTERNAL uint32_t *view_own_allowed(struct view *view);
+
+/* A bit for each lane of a block whose maximum reaches `lowest`. */
+static inline unsigned lanes_reaching(const struct view *view, size_t block, float lowest)
+{
+    uint32_t lanes;
+    view->kernels->match(view->scratch->lane_maxima + block * LANES, 32, lowest, INFINITY, &lanes);
+    return lanes & ((1U << LANES) - 1);
+}
+
+/* Adds the replacements that a search would have found in these lanes to its n results. */
+INTERNAL size_t insert_replacements(const struct view *view, const struct search *search,
+                                    unsigned lanes, struct tokens found, size_t n);
 
 /* Writes a block's replacements over its logits, perhaps leaving out those below `lowest`. */
 INTERNAL void apply_replacements(const struct view *view, size_t block, float lowest, float *out);
