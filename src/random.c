@@ -40,16 +40,25 @@ sampling_status random_fresh_seed(uint64_t *seed)
     return failed ? SAMPLING_NO_ENTROPY : SAMPLING_OK;
 }
 
-/* The sums are float64, or the head would swallow a rare tail. */
+/* The sums are float64, or the head would swallow a rare tail. Four parts are summed side by side,
+ * and one is walked again, to its end because a mispredicted exit would take longer. */
 size_t pick_weighted(const float *weights, size_t n, size_t stride, double uniform)
 {
-    double total = 0;
-    for (size_t i = 0; i < n; i++)
-        total += weights[i * stride];
+    size_t part = n / 4;
+    double sums[4] = {0};
+    for (size_t i = 0; i < part; i++)
+        for (size_t j = 0; j < 4; j++)
+            sums[j] += weights[(j * part + i) * stride];
+    for (size_t i = 4 * part; i < n; i++)
+        sums[3] += weights[i * stride];
+    double before[4] = {0, sums[0], sums[0] + sums[1], sums[0] + sums[1] + sums[2]};
     /* Rounded to nearest, this product is below the total, so the walk ends in time. */
-    double target = uniform * total;
-    size_t index = 0;
-    for (double sum = weights[0]; sum <= target && index + 1 < n; sum += weights[index * stride])
-        index++;
+    double target = uniform * (before[3] + sums[3]), sum = 0;
+    size_t chosen = (size_t)(before[1] <= target) + (before[2] <= target) + (before[3] <= target);
+    size_t index = chosen * part, end = chosen == 3 ? n : index + part;
+    for (size_t i = index; i + 1 < end; i++) {
+        sum += weights[i * stride];
+        index += before[chosen] + sum <= target;
+    }
     return index;
 }

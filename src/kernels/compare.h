@@ -159,6 +159,14 @@ static struct tally tally(const float *keys, const float *weights, size_t n, flo
     return weights ? tally_as(keys, weights, n, pivot) : tally_as(keys, NULL, n, pivot);
 }
 
+static void sum_reaching(const float *keys, const float *weights, size_t n_vectors, float low,
+                         float *sums)
+{
+    for (size_t i = 0; i < n_vectors; i++)
+        sums[i] = vec_sum_across(vec_keep(vec_at_least(vec_load(keys + i * LANES), vec_splat(low)),
+                                          vec_load(weights + i * LANES)));
+}
+
 static size_t count(const float *values, size_t n, float low, float high)
 {
     vec lows = vec_splat(low), highs = vec_splat(high);

@@ -69,6 +69,10 @@ struct weighing {
 /* Beyond this the range reduction is no longer exact. */
 #define LARGEST_OFFSET 65536.0
 
+/* The truth lies between these multiples of a rough sum. */
+#define LEAST_OF_ROUGH 0.94F
+#define MOST_OF_ROUGH 1.002F
+
 /* Takes a logit z to (z - top) * factor - offset in float64, or to -inf below `floor`. */
 struct rescaling {
     double top;
@@ -133,16 +137,20 @@ struct kernels {
     /* Counts and weighs (1 each if NULL) the keys that pass the pivot, and that reach it. */
     struct tally (*tally)(const float *keys, const float *weights, size_t n, float pivot);
 
+    /* Of each 16 keys, the weight of those that reach `low`. */
+    void (*sum_reaching)(const float *keys, const float *weights, size_t n_vectors, float low,
+                         float *sums);
+
     /* For each value, how many of the n are greater. */
     void (*count_greater)(const float *values, size_t n, int32_t *counts);
 
     /* Each `add_` kernel sums a block in float32 and adds that to float64 totals, so a run of
-     * blocks gives the same bits as its blocks one by one. These three agree on the mass. `other`
-     * is the mass from `split` up, or the sum of weight * (z - top). */
+     * blocks gives the same bits as its blocks one by one. `other` is the mass from `split` up, for
+     * float32 logits, or the sum of weight * (z - top). */
     void (*add_mass)(const struct run *run, const struct weighing *weighing,
                      struct weight_sums *totals);
     void (*add_split_mass)(const struct run *run, const struct weighing *weighing, float split,
-                           struct weight_sums *totals);
+                           bool roughly, struct weight_sums *totals);
     void (*add_mass_and_drop)(const struct run *run, const struct weighing *weighing, float top,
                               struct weight_sums *totals);
 
@@ -153,18 +161,24 @@ struct kernels {
     float (*weigh)(const float *logits, size_t n, const struct weighing *weighing, float *weights,
                    float *lane_sums);
 
-    /* For a row that has not been scanned, with a guess for an offset. Unless `weights` is NULL it
-     * writes them, with 2^-100 instead of 0. `other` is the greatest logit so far, and a NaN shows
-     * in the mass. */
-    void (*weigh_unscanned)(const struct run *run, const struct weighing *weighing, float *weights,
-                            struct weight_sums *totals);
+    /* In a third of the time, it writes the least that each lane weighs and returns the most that
+     * all do. */
+    float (*weigh_roughly)(const struct run *run, const struct weighing *weighing,
+                           float *lane_sums);
 
-    /* (z - top) * factor - offset in float32, for a top and a factor of ordinary size. */
-    void (*to_logprobs)(const struct run *run, const struct rescaling *rescaling, float *out);
+    /* The same for each of several blocks, knowing only their lane maxima. */
+    void (*bound_by_maxima)(const struct run *maxima, const struct weighing *weighing,
+                            float *lane_masses, float *masses);
 
-    /* The mass of each run of 16 logits. */
-    void (*vector_masses)(const float *logits, size_t n_vectors, const struct weighing *weighing,
-                          float *masses);
+    /* For a row that has not been scanned, with a guess for an offset. It writes the weights, with
+     * 2^-100 instead of 0, or else the logits. `other` is the greatest logit so far, and a NaN
+     * shows in the mass. */
+    void (*weigh_unscanned)(const struct run *run, const struct weighing *weighing,
+                            bool writes_logits, float *out, struct weight_sums *totals);
+
+    /* (z - top) * factor - offset in float32 and in place, for a top and a factor of ordinary size.
+     */
+    void (*to_logprobs)(float *logits, size_t n, const struct rescaling *rescaling);
 
     /* These take any n, and work in place too. */
     void (*fill)(float *values, size_t n, float value);

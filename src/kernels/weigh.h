@@ -32,12 +32,25 @@ ALWAYS_INLINE struct exponential exponential(vec logits, const struct weighing *
     return (struct exponential){power, fraction};
 }
 
+/* 2^x with straight lines between whole x, which is how a float's bits read. Adding 1.5 * 2^15
+ * leaves x in 256ths in the low bits. It is from 0.14 percent too low to 6.3 percent too high. */
+ALWAYS_INLINE struct exponential rough_exponential(vec logits, const struct weighing *weighing,
+                                                   bool zeroes)
+{
+    vec floors = vec_splat(weighing->floor);
+    vec rounded = vec_fma(vec_max(floors, logits), vec_splat(weighing->scale),
+                          vec_splat(0x1.8p15F + 127 - weighing->offset));
+    vec power = vec_shift_left(rounded, 15);
+    return (struct exponential){zeroes ? vec_keep(vec_at_least(logits, floors), power) : power,
+                                vec_pinned(vec_splat(1))};
+}
+
 enum extra {
     NO_EXTRA,
     EXTRA_STORE,
     EXTRA_SPLIT,
     EXTRA_DROP,
-    EXTRA_MAX,
+    EXTRA_COPY_AND_MAX,
     EXTRA_STORE_AND_MAX
 };
 
@@ -45,6 +58,7 @@ enum extra {
  * that is not chosen folds away. */
 struct summing {
     enum extra extra;
+    bool is_rough;
     sampling_dtype dtype;
     struct weighing weighing;
     float level;
@@ -55,11 +69,14 @@ struct summing {
 ALWAYS_INLINE void add_vector(struct summing *sum, const void *logits, size_t index, bool zeroes)
 {
     vec values = vec_pinned(load_as(logits, sum->dtype, index));
-    struct exponential weight = exponential(values, &sum->weighing, zeroes);
+    struct exponential weight = sum->is_rough ? rough_exponential(values, &sum->weighing, zeroes)
+                                              : exponential(values, &sum->weighing, zeroes);
     sum->mass = vec_fma(weight.power, weight.fraction, sum->mass);
     if (sum->extra == EXTRA_STORE || sum->extra == EXTRA_STORE_AND_MAX)
         vec_store(sum->weights + index * LANES, vec_mul(weight.power, weight.fraction));
-    if (sum->extra == EXTRA_MAX || sum->extra == EXTRA_STORE_AND_MAX) {
+    if (sum->extra == EXTRA_COPY_AND_MAX)
+        vec_store(sum->weights + index * LANES, values);
+    if (sum->extra == EXTRA_COPY_AND_MAX || sum->extra == EXTRA_STORE_AND_MAX) {
         sum->other = vec_max(sum->other, values);
     } else if (sum->extra == EXTRA_SPLIT) {
         vec power = vec_keep(vec_at_least(values, vec_splat(sum->level)), weight.power);
@@ -70,18 +87,28 @@ ALWAYS_INLINE void add_vector(struct summing *sum, const void *logits, size_t in
     }
 }
 
+ALWAYS_INLINE void swap_vectors(vec *a, vec *b)
+{
+    vec first = *a;
+    *a = *b;
+    *b = first;
+}
+
 /* Two sums take turns, so that neither waits for its last multiply-add. */
 ALWAYS_INLINE void add_block(struct summing *sum, const void *logits, size_t n, bool zeroes)
 {
-    vec waiting = vec_splat(0);
+    bool sums_other = sum->is_rough && sum->extra == EXTRA_SPLIT;
+    vec mass = vec_splat(0), other = mass;
     TWICE_IF_ROOM
     for (size_t i = 0; i < n / GROUP * (GROUP / LANES); i++) {
         add_vector(sum, logits, i, zeroes);
-        vec added = sum->mass;
-        sum->mass = waiting;
-        waiting = added;
+        swap_vectors(&sum->mass, &mass);
+        if (sums_other)
+            swap_vectors(&sum->other, &other);
     }
-    sum->mass = vec_add(sum->mass, waiting);
+    sum->mass = vec_add(sum->mass, mass);
+    if (sums_other)
+        sum->other = vec_add(sum->other, other);
 }
 
 /* Under a cut most vectors hold no survivor. */
@@ -96,15 +123,15 @@ ALWAYS_INLINE void add_survivors(struct summing *sum, const void *logits, size_t
         add_vector(sum, logits, lowest_bit(hits), true);
 }
 
-ALWAYS_INLINE void add_run(sampling_dtype dtype, struct run run, const struct weighing *weighing,
-                           enum extra extra, float level, struct weight_sums *totals)
+ALWAYS_INLINE void add_run(sampling_dtype dtype, struct run run, struct summing sum,
+                           struct weight_sums *totals)
 {
-    struct summing sum = {.extra = extra, .dtype = dtype, .weighing = *weighing, .level = level};
+    sum.dtype = dtype;
     for (size_t start = 0; start < run.size; start += BLOCK) {
         sum.mass = sum.other = vec_splat(0);
         add_survivors(&sum, logit_at(run.logits, dtype, start), min_size(BLOCK, run.size - start));
         totals->mass += vec_sum_across(sum.mass);
-        if (extra != NO_EXTRA)
+        if (sum.extra != NO_EXTRA)
             totals->other += vec_sum_across(sum.other);
     }
 }
@@ -112,19 +139,27 @@ ALWAYS_INLINE void add_run(sampling_dtype dtype, struct run run, const struct we
 static void add_mass(const struct run *run, const struct weighing *weighing,
                      struct weight_sums *totals)
 {
-    FOR_DTYPE(run->dtype, add_run, *run, weighing, NO_EXTRA, 0, totals);
-}
-
-static void add_split_mass(const struct run *run, const struct weighing *weighing, float split,
-                           struct weight_sums *totals)
-{
-    FOR_DTYPE(run->dtype, add_run, *run, weighing, EXTRA_SPLIT, split, totals);
+    struct summing sum = {.weighing = *weighing};
+    FOR_DTYPE(run->dtype, add_run, *run, sum, totals);
 }
 
 static void add_mass_and_drop(const struct run *run, const struct weighing *weighing, float top,
                               struct weight_sums *totals)
 {
-    FOR_DTYPE(run->dtype, add_run, *run, weighing, EXTRA_DROP, top, totals);
+    struct summing sum = {.extra = EXTRA_DROP, .weighing = *weighing, .level = top};
+    FOR_DTYPE(run->dtype, add_run, *run, sum, totals);
+}
+
+static void add_split_mass(const struct run *run, const struct weighing *weighing, float split,
+                           bool roughly, struct weight_sums *totals)
+{
+    struct summing sum = {.extra = EXTRA_SPLIT, .weighing = *weighing, .level = split};
+    if (roughly) {
+        sum.is_rough = true;
+        add_run(SAMPLING_F32, *run, sum, totals);
+    } else {
+        add_run(SAMPLING_F32, *run, sum, totals);
+    }
 }
 
 static float weigh(const float *logits, size_t n, const struct weighing *weighing, float *weights,
@@ -134,6 +169,14 @@ static float weigh(const float *logits, size_t n, const struct weighing *weighin
     add_block(&sum, logits, n, true);
     vec_store(lane_sums, sum.mass);
     return vec_sum_across(sum.mass);
+}
+
+static float weigh_roughly(const struct run *run, const struct weighing *weighing, float *lane_sums)
+{
+    struct summing sum = {.is_rough = true, .weighing = *weighing};
+    add_survivors(&sum, run->logits, run->size);
+    vec_store(lane_sums, vec_mul(sum.mass, vec_splat(LEAST_OF_ROUGH)));
+    return vec_sum_across(sum.mass) * MOST_OF_ROUGH;
 }
 
 ALWAYS_INLINE void weigh_unscanned_as(sampling_dtype dtype, enum extra extra, struct run run,
@@ -146,7 +189,7 @@ ALWAYS_INLINE void weigh_unscanned_as(sampling_dtype dtype, enum extra extra, st
                           .other = vec_splat((float)totals->other)};
     for (size_t start = 0; start < run.size; start += BLOCK) {
         sum.mass = vec_splat(0);
-        sum.weights = extra == EXTRA_MAX ? NULL : weights + start;
+        sum.weights = weights + start;
         add_block(&sum, logit_at(run.logits, dtype, start), min_size(BLOCK, run.size - start),
                   false);
         totals->mass += vec_sum_across(sum.mass);
@@ -154,42 +197,37 @@ ALWAYS_INLINE void weigh_unscanned_as(sampling_dtype dtype, enum extra extra, st
     totals->other = vec_max_across(sum.other);
 }
 
-static void weigh_unscanned(const struct run *run, const struct weighing *weighing, float *weights,
-                            struct weight_sums *totals)
+static void weigh_unscanned(const struct run *run, const struct weighing *weighing,
+                            bool writes_logits, float *out, struct weight_sums *totals)
 {
-    if (weights)
-        FOR_DTYPE(run->dtype, weigh_unscanned_as, EXTRA_STORE_AND_MAX, *run, weighing, weights,
-                  totals);
+    if (writes_logits)
+        FOR_DTYPE(run->dtype, weigh_unscanned_as, EXTRA_COPY_AND_MAX, *run, weighing, out, totals);
     else
-        FOR_DTYPE(run->dtype, weigh_unscanned_as, EXTRA_MAX, *run, weighing, NULL, totals);
+        FOR_DTYPE(run->dtype, weigh_unscanned_as, EXTRA_STORE_AND_MAX, *run, weighing, out, totals);
 }
 
-/* It runs backwards, since the end of the row was read last. */
-ALWAYS_INLINE void to_logprobs_as(sampling_dtype dtype, struct run run,
-                                  const struct rescaling *rescaling, float *out)
+/* It runs backwards, since the end was written last. */
+static void to_logprobs(float *logits, size_t n, const struct rescaling *rescaling)
 {
     vec top = vec_splat((float)rescaling->top), factor = vec_splat((float)rescaling->factor);
     vec shift = vec_splat((float)-rescaling->offset);
-    for (size_t i = run.size / LANES; i--;) {
-        vec logits = vec_pinned(load_as(run.logits, dtype, i));
+    for (; n; n -= LANES) {
+        vec found = vec_pinned(vec_load(logits + n - LANES));
         /* This is -inf for -inf, and the lowest float for any other logit. */
-        vec least = vec_fma(logits, vec_splat(1e-30F), vec_splat(-FLT_MAX));
-        vec_store(out + i * LANES, vec_max(least, vec_fma(vec_sub(logits, top), factor, shift)));
+        vec least = vec_fma(found, vec_splat(1e-30F), vec_splat(-FLT_MAX));
+        vec_store(logits + n - LANES, vec_max(least, vec_fma(vec_sub(found, top), factor, shift)));
     }
 }
 
-static void to_logprobs(const struct run *run, const struct rescaling *rescaling, float *out)
-{
-    FOR_DTYPE(run->dtype, to_logprobs_as, *run, rescaling, out);
-}
-
-static void vector_masses(const float *logits, size_t n_vectors, const struct weighing *weighing,
-                          float *masses)
+static void bound_by_maxima(const struct run *maxima, const struct weighing *weighing,
+                            float *lane_masses, float *masses)
 {
     const struct weighing given = *weighing;
-    for (size_t i = 0; i < n_vectors; i++) {
-        struct exponential weight = exponential(vec_load(logits + i * LANES), &given, true);
-        masses[i] = vec_sum_across(vec_mul(weight.power, weight.fraction));
+    const float *logits = maxima->logits;
+    for (size_t i = 0, n = maxima->size / LANES; i < n; i++) {
+        vec weights = rough_exponential(vec_load(logits + i * LANES), &given, true).power;
+        vec_store(lane_masses + i * LANES, vec_mul(weights, vec_splat(LEAST_OF_ROUGH)));
+        masses[i] = vec_sum_across(weights) * (LANE_DEPTH * MOST_OF_ROUGH);
     }
 }
 

@@ -24,7 +24,8 @@ static void *arena_take(struct arena *arena, size_t n, size_t item_size)
 static void lay_out_masses(struct block_masses *masses, struct arena *arena, size_t n_blocks)
 {
     TAKE(masses->masses, round_up(n_blocks, LANES));
-    TAKE(masses->opened, n_blocks);
+    TAKE(masses->looseness, n_blocks);
+    TAKE(masses->lane_masses, n_blocks * LANES);
     TAKE(masses->run_masses, divide_up(n_blocks, LANES));
 }
 
@@ -35,6 +36,9 @@ static void lay_out_scratch(struct scratch *scratch, struct arena *arena, size_t
     TAKE(scratch->last_replacements, n_blocks * LANES);
     lay_out_masses(&scratch->drawn_masses, arena, n_blocks);
     lay_out_masses(&scratch->nucleus_masses, arena, n_blocks);
+    TAKE(scratch->pushes.most, n_blocks);
+    TAKE(scratch->pushes.doubts, n_blocks + GROUP);
+    TAKE(scratch->pushes.is_rough, n_blocks);
     TAKE(scratch->list_logits, LIST_CAPACITY + GROUP);
     TAKE(scratch->list_ids, LIST_CAPACITY);
     TAKE(scratch->weights, LIST_CAPACITY);

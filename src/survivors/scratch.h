@@ -14,11 +14,19 @@ enum {
     REPLACEMENTS_A_BLOCK = 64
 };
 
-/* For each block its mass, or an upper bound until it has been opened. */
+/* What is known of each block's mass. */
 struct block_masses {
-    float *masses;
-    bool *opened;
-    float *run_masses; /* sums over runs of LANES blocks, to pick one quickly */
+    float *masses;      /* the most that it can be */
+    float *lane_masses; /* the least that each lane's can be */
+    float *looseness;   /* the first over the sum of the second */
+    float *run_masses;  /* sums over runs of LANES blocks, to pick one quickly */
+};
+
+/* For judge.c: the most that each block pushes, and how much less it may. */
+struct pushes {
+    float *most;
+    float *doubts; /* 0 once it is exact */
+    bool *is_rough;
 };
 
 /* An edited logit. The link is the lane's previous replacement plus 1, times LANE_DEPTH, plus the
@@ -47,6 +55,7 @@ struct scratch {
 
     struct block_masses drawn_masses;
     struct block_masses nucleus_masses;
+    struct pushes pushes;
 
     float *list_logits;
     int32_t *list_ids;

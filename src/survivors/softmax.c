@@ -35,7 +35,7 @@ struct row_sum {
     float top;
 };
 
-static bool sum_unscanned(struct view *view, double temperature, float *weights,
+static bool sum_unscanned(struct view *view, double temperature, bool writes_logits, float *out,
                           struct row_sum *sum)
 {
     const struct kernels *kernels = view->kernels;
@@ -45,8 +45,8 @@ static bool sum_unscanned(struct view *view, double temperature, float *weights,
     struct weighing weighing = weighing_for(guess, temperature);
     struct weight_sums sums = {.other = guess};
     struct run whole = whole_blocks(view), rest = rest_of_row(view);
-    kernels->weigh_unscanned(&whole, &weighing, weights, &sums);
-    kernels->weigh_unscanned(&rest, &weighing, weights ? view->scratch->weights : NULL, &sums);
+    kernels->weigh_unscanned(&whole, &weighing, writes_logits, out, &sums);
+    kernels->weigh_unscanned(&rest, &weighing, writes_logits, view->scratch->weights, &sums);
     *sum = (struct row_sum){weighing, sums.mass, (float)sums.other + 0.0F};
     return !isnan(sums.mass) && sums.other * weighing.scale - weighing.offset <= HIGHEST_EXPONENT;
 }
@@ -54,7 +54,7 @@ static bool sum_unscanned(struct view *view, double temperature, float *weights,
 bool softmax_unscanned(struct view *view, double temperature, float *probs)
 {
     struct row_sum sum;
-    if (!sum_unscanned(view, temperature, probs, &sum))
+    if (!sum_unscanned(view, temperature, false, probs, &sum))
         return false;
     copy_rest(view, probs);
     /* This takes out what was clamped to 2^-100, and what would turn denormal. */
@@ -66,15 +66,14 @@ bool softmax_unscanned(struct view *view, double temperature, float *probs)
 bool log_softmax_unscanned(struct view *view, double temperature, float *logprobs)
 {
     struct row_sum sum;
-    if (!sum_unscanned(view, temperature, NULL, &sum))
+    if (!sum_unscanned(view, temperature, true, logprobs, &sum))
         return false;
     struct weigher weigher = {
         .kernels = view->kernels, .lowest = sum.weighing.floor, .weighing = sum.weighing};
     double log_mass = portable_log(sum.mass / weigh_logit(&weigher, sum.top));
     struct rescaling rescaling = {sum.top, 1 / temperature, log_mass, LOWEST_LOGIT};
-    struct run whole = whole_blocks(view), rest = rest_of_row(view);
-    view->kernels->to_logprobs(&rest, &rescaling, view->scratch->weights);
+    view->kernels->to_logprobs(view->scratch->weights, rest_of_row(view).size, &rescaling);
     copy_rest(view, logprobs);
-    view->kernels->to_logprobs(&whole, &rescaling, logprobs);
+    view->kernels->to_logprobs(logprobs, whole_blocks(view).size, &rescaling);
     return true;
 }

@@ -63,12 +63,8 @@ float weigh_block(const struct weigher *weigher, const struct block *block, floa
 {
     struct weighable ready = weigher_prepare(weigher, block);
     float lane_sums[LANES];
-    if (weights)
-        return weigher->kernels->weigh(ready.run.logits, block->size, &ready.weighing, weights,
-                                       lane_sums);
-    struct weight_sums sums = {0};
-    weigher->kernels->add_mass(&ready.run, &ready.weighing, &sums);
-    return (float)sums.mass;
+    return weigher->kernels->weigh(ready.run.logits, block->size, &ready.weighing, weights,
+                                   lane_sums);
 }
 
 double weigh_array(const struct weigher *weigher, const float *logits, size_t n, float *weights)
@@ -84,9 +80,10 @@ double weigh_array(const struct weigher *weigher, const float *logits, size_t n,
 
 float weigh_logit(const struct weigher *weigher, float logit)
 {
-    float padded[1 + GROUP] = {logit};
-    struct block block = {.logits = padded, .size = pad_to_group(padded, 1), .floor = LOWEST_LOGIT};
-    return weigh_block(weigher, &block, NULL);
+    float copies[GROUP];
+    weigher->kernels->fill(copies, GROUP, logit);
+    weigh_array(weigher, copies, 1, copies);
+    return copies[0];
 }
 
 /* Leaves the mass in known_mass, and returns the sum of weight * (z - top) if wanted. */

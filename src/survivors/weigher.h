@@ -28,7 +28,7 @@ INTERNAL struct weighing weighing_for(float top, double temperature);
 INTERNAL struct weigher weigher_for(const struct survivors *survivors);
 INTERNAL struct weighable weigher_prepare(const struct weigher *weigher, const struct block *block);
 
-/* The block's mass, and its weights unless `weights` is NULL. */
+/* Writes the block's weights, and returns its mass. */
 INTERNAL float weigh_block(const struct weigher *weigher, const struct block *block,
                            float *weights);
 

@@ -70,6 +70,22 @@ static void the_whole_domain(void **state)
     print_message("worst relative error on %s: %.3g\n", sampling_isa_name(kernels->isa), worst);
 }
 
+/* Draws are exact only if these bounds hold. Copies of one logit leave no room to average out. */
+static void check_rough_bounds(const struct kernels *kernels, float logit,
+                               const struct weighing *weighing)
+{
+    float copies[BLOCK], weights[BLOCK], exact[LANES], least[LANES], of_maxima[LANES], bound;
+    fill_floats(copies, BLOCK, logit);
+    float mass = kernels->weigh(copies, BLOCK, weighing, weights, exact);
+    float most =
+        kernels->weigh_roughly(&(struct run){copies, SAMPLING_F32, BLOCK}, weighing, least);
+    kernels->bound_by_maxima(&(struct run){copies, SAMPLING_F32, LANES}, weighing, of_maxima,
+                             &bound);
+    CHECK(least[0] <= exact[0] && of_maxima[0] <= weights[0] && mass <= most && mass <= bound,
+          "%a at scale %a and offset %g is outside its rough bounds", logit, weighing->scale,
+          weighing->offset);
+}
+
 static void at_a_random_scale_and_offset(struct rng *rng)
 {
     double temperature = exp(rng_uniform(rng, -13, 13));
@@ -81,12 +97,22 @@ static void at_a_random_scale_and_offset(struct rng *rng)
     for (size_t i = 2; i < BLOCK; i++)
         logits[i] = (float)rng_uniform(rng, weighing.floor, top);
     check_block(kernels_by_default(), logits, &weighing);
+    for (size_t i = 0; i < 16; i++)
+        check_rough_bounds(kernels_by_default(), logits[i], &weighing);
 }
 
 static void scales_and_offsets_cost_no_accuracy(void **state)
 {
     (void)state;
     for_each_seed(200, at_a_random_scale_and_offset);
+}
+
+static void rough_bounds_hold_across_an_octave(void **state)
+{
+    (void)state;
+    const struct weighing plain = {.scale = 1, .floor = LOWEST_EXPONENT};
+    for (int step = 0; step <= 4096; step++)
+        check_rough_bounds(kernels_by_default(), (float)-step / 4096, &plain);
 }
 
 static void below_the_floor_the_weight_is_zero(void **state)
@@ -106,6 +132,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(the_whole_domain),
         TEST(scales_and_offsets_cost_no_accuracy),
+        TEST(rough_bounds_hold_across_an_octave),
         TEST(below_the_floor_the_weight_is_zero),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,0 +1,92 @@
+#include "survivors/urn.h"
+
+#define ROUGH_LOOSENESS (MOST_OF_ROUGH / LEAST_OF_ROUGH)
+#define LANE_LOOSENESS (LANE_DEPTH * ROUGH_LOOSENESS)
+
+static void sum_run(struct urn *urn, size_t run)
+{
+    const float *masses = urn->blocks->masses + run * LANES;
+    float quarters[4] = {0};
+    for (size_t i = 0; i < LANES; i += 4)
+        for (size_t j = 0; j < 4; j++)
+            quarters[j] += masses[i + j];
+    urn->blocks->run_masses[run] = (quarters[0] + quarters[2]) + (quarters[1] + quarters[3]);
+}
+
+/* Sums a block roughly, or else exactly and with its weights left in scratch->weights. */
+static float sum_block(struct urn *urn, size_t index, bool roughly)
+{
+    float *lane_masses = urn->blocks->lane_masses + index * LANES, mass = 0;
+    struct block block;
+    if (open_block(urn->survivors, index, urn->weigher.lowest, &block)) {
+        const struct kernels *kernels = urn->weigher.kernels;
+        struct weighable ready = weigher_prepare(&urn->weigher, &block);
+        mass = roughly ? kernels->weigh_roughly(&ready.run, &ready.weighing, lane_masses)
+                       : kernels->weigh(ready.run.logits, block.size, &ready.weighing,
+                                        scratch_of(urn->survivors)->weights, lane_masses);
+    } else {
+        fill_floats(lane_masses, LANES, 0);
+    }
+    urn->blocks->looseness[index] = roughly ? ROUGH_LOOSENESS : 1;
+    return urn->blocks->masses[index] = mass;
+}
+
+static void bound_blocks(struct urn *urn, size_t first, size_t end, float floor)
+{
+    const float *lane_maxima = scratch_of(urn->survivors)->lane_maxima;
+    for (; first < end; first += LANE_DEPTH) {
+        size_t count = min_size(LANE_DEPTH, end - first);
+        struct block maxima = {
+            .logits = lane_maxima + first * LANES, .size = count * LANES, .floor = floor};
+        struct weighable ready = weigher_prepare(&urn->weigher, &maxima);
+        urn->weigher.kernels->bound_by_maxima(&ready.run, &ready.weighing,
+                                              urn->blocks->lane_masses + first * LANES,
+                                              urn->blocks->masses + first);
+    }
+}
+
+struct urn urn_fill(const struct survivors *survivors, struct block_masses *blocks)
+{
+    struct urn urn = {survivors, weigher_for(survivors), blocks, count_blocks(survivors)};
+    memset(blocks->masses, 0, round_up(urn.n_blocks, LANES) * sizeof *blocks->masses);
+    urn.weigher.kernels->fill(blocks->looseness, urn.n_blocks, LANE_LOOSENESS);
+    size_t tie_block = min_size((size_t)survivors->cut.last_tie / BLOCK, urn.n_blocks);
+    bound_blocks(&urn, 0, tie_block, survivors->cut.logit);
+    bound_blocks(&urn, tie_block + 1, urn.n_blocks, float_above(survivors->cut.logit));
+    if (tie_block < urn.n_blocks)
+        sum_block(&urn, tie_block, true);
+    return urn;
+}
+
+static size_t propose_block(const struct urn *urn, struct random *random)
+{
+    size_t n_runs = divide_up(urn->n_blocks, LANES);
+    size_t first =
+        LANES * pick_weighted(urn->blocks->run_masses, n_runs, 1, random_uniform(random));
+    size_t count = min_size(LANES, urn->n_blocks - first);
+    return first + pick_weighted(urn->blocks->masses + first, count, 1, random_uniform(random));
+}
+
+/* Each rejection tightens a bound, and an exact one is never rejected. */
+static bool accept_block(struct urn *urn, size_t index, struct random *random)
+{
+    float looseness = urn->blocks->looseness[index];
+    double needed = looseness > 1 ? random_uniform(random) * urn->blocks->masses[index] : -1;
+    return (looseness < LANE_LOOSENESS || sum_block(urn, index, true) > needed) &&
+           sum_block(urn, index, false) > needed;
+}
+
+int32_t urn_draw(struct urn *urn, struct random *random)
+{
+    for (size_t run = 0; run * LANES < urn->n_blocks; run++)
+        sum_run(urn, run);
+    size_t index;
+    while (!accept_block(urn, index = propose_block(urn, random), random))
+        sum_run(urn, index / LANES);
+    const float *weights = scratch_of(urn->survivors)->weights;
+    size_t depths = view_block_size(urn->survivors->view, index) / LANES;
+    size_t lane =
+        pick_weighted(urn->blocks->lane_masses + index * LANES, LANES, 1, random_uniform(random));
+    size_t depth = pick_weighted(weights + lane, depths, LANES, random_uniform(random));
+    return (int32_t)(index * BLOCK + depth * LANES + lane);
+}
