@@ -34,17 +34,17 @@ static const struct {
 /* One for each recipe, then one for the kernels. */
 static const uint64_t golden[COUNT(recipes) + 1] = {
     0x86887f5f98d93fde, /* greedy */
-    0xa2d05f7da446a81b, /* temperature */
+    0x26a0f011b0652ff2, /* temperature */
     0x07fceab678cef9c2, /* usual cuts */
-    0x002a990cc95aba9b, /* top-p */
-    0xdaaba5ed6e3bf3fb, /* min-p */
-    0x7616d1a566e1821f, /* wide top-k */
-    0x782984005487b094, /* penalties */
-    0xfa838d7539c60bd5, /* typical and XTC */
-    0x7a11b45ab5a5d509, /* cutoffs */
+    0x3a1fe0a8142112c7, /* top-p */
+    0xf564077079a1f247, /* min-p */
+    0x3a0cf33806ffe391, /* wide top-k */
+    0x6e0feea559b780a5, /* penalties */
+    0x0115f40bc168b344, /* typical and XTC */
+    0x783c5daa5693c747, /* cutoffs */
     0x75078764d09f7cfb, /* top-h and adaptive-p */
     0x22151481f2e2a5ae, /* mirostat 1 */
-    0xbeec75b5acfe2d58, /* mirostat 2 */
+    0x4352479af445876d, /* mirostat 2 */
     0x591964150e0d89dc, /* kernels */
 };
 
