@@ -120,13 +120,13 @@ static size_t window_start(const struct history *history, size_t end)
 }
 
 /* Tokens from `start` up to `end` enter the window, or leave it. */
-ALWAYS_INLINE void count_tokens(struct history *history, size_t start, size_t end)
+static inline void count_tokens(struct history *history, size_t start, size_t end)
 {
     for (size_t i = start; i < end; i++)
         counts_add(&history->counts, history->tokens[i], i < history->n_prompt);
 }
 
-ALWAYS_INLINE void discount_tokens(struct history *history, size_t start, size_t end)
+static inline void discount_tokens(struct history *history, size_t start, size_t end)
 {
     for (size_t i = start; i < end; i++)
         counts_remove(&history->counts, history->tokens[i], i < history->n_prompt);

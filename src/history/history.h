@@ -63,15 +63,17 @@ INTERNAL void history_free(struct history *history);
 INTERNAL bool history_adapt(struct history *history, const struct settings *settings,
                             sampling_setting changed);
 
-/* The parts of `history_reserve` and `history_extend` that many calls do without. */
+/* For `history_reserve`, when there is no room. */
 INTERNAL sampling_status history_grow(struct history *history, const struct settings *settings,
                                       size_t n_tokens, struct error *error);
+
+/* For `history_extend`: moves the counts from the window that ends at `old_end` to the present. */
 INTERNAL void history_advance_window(struct history *history, size_t old_end);
 
 INTERNAL void history_truncate(struct history *history, const struct settings *settings,
                                size_t length);
 
-/* Starts afresh, as is needed after a change to a setting that they depend on. */
+/* After a change to such a setting, the milestones must be looked for again from the start. */
 INTERNAL bool milestones_depend_on(sampling_setting setting);
 INTERNAL void milestones_restart(struct history *history, const struct settings *settings);
 
