@@ -114,6 +114,17 @@ static void rollback_undoes_the_finish(void **state)
     assert_int_equal(sampling_finish_reason(sampler, NULL), SAMPLING_FINISH_NONE);
 }
 
+static void stop_tokens_need_no_end_tokens(void **state)
+{
+    (void)state;
+    sampling_sampler *sampler = sampler_with(3, NO_SETTINGS);
+    assert_ok(sampling_set_tokens(sampler, SAMPLING_STOP_TOKENS, IDS(STOP)));
+    assert_ok(sampling_accept(sampler, STOP));
+    assert_int_equal(sampling_finish_reason(sampler, NULL), SAMPLING_FINISH_STOP_TOKEN);
+    assert_ok(sampling_set_tokens(sampler, SAMPLING_STOP_TOKENS, NULL, 0));
+    assert_int_equal(sampling_finish_reason(sampler, NULL), SAMPLING_FINISH_NONE);
+}
+
 static void finish_reasons_have_names(void **state)
 {
     (void)state;
@@ -132,6 +143,7 @@ int main(void)
         TEST(the_first_reason_to_finish_stays),
         TEST(the_length_counts_output_and_yields_to_a_stop_on_the_same_token),
         TEST(rollback_undoes_the_finish),
+        TEST(stop_tokens_need_no_end_tokens),
         TEST(finish_reasons_have_names),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
