@@ -13,7 +13,7 @@ void edit_penalties(struct view *view, const struct settings *settings, const st
     };
     float *logits = view->scratch->keys;
     view_gather(view, counts->ids, counts->n_distinct, logits);
-    view->kernels->penalise(logits, view->scratch->payloads, counts->in_prompt, counts->in_output,
-                            counts->n_distinct, &penalties);
-    view_replace_many(view, counts->ids, counts->n_distinct);
+    view->kernels->penalise(logits, counts->in_prompt, counts->in_output, counts->n_distinct,
+                            &penalties);
+    view_replace_many(view, counts->ids, counts->n_distinct, counts->unseen);
 }

@@ -1,11 +1,17 @@
 #include "history/counts.h"
 
+#include "bitmap.h"
+
 #include <stdlib.h>
 #include <string.h>
 
 /* A short window, in which a token leaves for each that comes, gets a table with few collisions. */
 enum {
     FEWEST_SLOTS = 512
+};
+
+enum {
+    MASK_WORDS_AN_ENTRY = 8
 };
 
 static bool is_crowded(size_t n_slots, size_t n_entries)
@@ -53,13 +59,26 @@ static void rebuild_slots(struct counts *counts)
         point_slot_at(counts, i);
 }
 
-bool counts_copy(struct counts *copy, const struct counts *counts, size_t capacity)
+static void copy_unseen(uint32_t *unseen, size_t n_words, const struct counts *counts)
+{
+    if (counts->unseen) {
+        memcpy(unseen, counts->unseen, n_words * sizeof *unseen);
+        return;
+    }
+    memset(unseen, 0xFF, n_words * sizeof *unseen);
+    for (size_t i = 0; i < counts->n_distinct; i++)
+        bitmap_take(unseen, (size_t)counts->ids[i]);
+}
+
+bool counts_copy(struct counts *copy, const struct counts *counts, size_t capacity, size_t n_vocab)
 {
     *copy = (struct counts){0};
     if (!capacity)
         return true;
     size_t most_slots = max_size(slots_needed(capacity), counts->n_slots);
-    int32_t *words = malloc((3 * capacity + most_slots) * sizeof *words);
+    size_t n_mask_words =
+        bitmap_words(n_vocab) <= MASK_WORDS_AN_ENTRY * capacity ? bitmap_words(n_vocab) : 0;
+    int32_t *words = malloc((3 * capacity + most_slots + n_mask_words) * sizeof *words);
     if (!words)
         return false;
     *copy = *counts;
@@ -68,6 +87,9 @@ bool counts_copy(struct counts *copy, const struct counts *counts, size_t capaci
     copy->in_prompt = words + capacity;
     copy->in_output = words + 2 * capacity;
     copy->slots = (uint32_t *)words + 3 * capacity;
+    copy->unseen = n_mask_words ? copy->slots + most_slots : NULL;
+    if (copy->unseen)
+        copy_unseen(copy->unseen, n_mask_words, counts);
     if (!counts->n_distinct) {
         rebuild_slots(copy);
         return true;
@@ -87,6 +109,8 @@ void counts_free(struct counts *counts)
 
 void counts_clear(struct counts *counts)
 {
+    for (size_t i = 0; counts->unseen && i < counts->n_distinct; i++)
+        bitmap_add(counts->unseen, (size_t)counts->ids[i]);
     counts->n_distinct = 0;
     if (counts->slots)
         rebuild_slots(counts);
@@ -104,6 +128,8 @@ void counts_add(struct counts *counts, int32_t id, bool in_prompt)
     counts->in_prompt[index] = in_prompt;
     counts->in_output[index] = !in_prompt;
     *slot = (uint32_t)index + 1;
+    if (counts->unseen)
+        bitmap_take(counts->unseen, (size_t)id);
     if (is_crowded(counts->n_slots, counts->n_distinct))
         rebuild_slots(counts);
 }
@@ -129,6 +155,8 @@ void counts_remove(struct counts *counts, int32_t id, bool in_prompt)
     if (counts->in_prompt[index] || counts->in_output[index])
         return;
     vacate_slot(counts, slot);
+    if (counts->unseen)
+        bitmap_add(counts->unseen, (size_t)id);
     size_t last = --counts->n_distinct;
     if (index == last)
         return;

@@ -17,10 +17,14 @@ struct counts {
     uint32_t *slots;
     size_t n_slots;
     uintptr_t salt;
+
+    /* A mask of the tokens that have no entry. NULL while it would be far larger than the rest. */
+    uint32_t *unseen;
 };
 
 /* Sets `copy` to the same counts with room for `capacity` distinct tokens. */
-INTERNAL bool counts_copy(struct counts *copy, const struct counts *counts, size_t capacity);
+INTERNAL bool counts_copy(struct counts *copy, const struct counts *counts, size_t capacity,
+                          size_t n_vocab);
 INTERNAL void counts_free(struct counts *counts);
 INTERNAL void counts_clear(struct counts *counts);
 

@@ -44,7 +44,7 @@ static size_t most_distinct(const struct history *history, size_t window, size_t
 static bool replace_counts(struct history *history, const struct counts *source, size_t capacity)
 {
     struct counts counts;
-    if (!counts_copy(&counts, source, capacity))
+    if (!counts_copy(&counts, source, capacity, history->n_vocab))
         return false;
     counts_free(&history->counts);
     history->counts = counts;

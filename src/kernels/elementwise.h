@@ -27,8 +27,8 @@ static void multiply(float *values, size_t n, float factor, float least)
     }
 }
 
-static void penalise(float *restrict logits, float *restrict reaches, const int32_t *in_prompt,
-                     const int32_t *in_output, size_t n, const struct penalties *penalties)
+static void penalise(float *restrict logits, const int32_t *in_prompt, const int32_t *in_output,
+                     size_t n, const struct penalties *penalties)
 {
     const struct penalties given = *penalties;
     int32_t repetition_bits = -given.repetition_counts_prompt,
@@ -41,9 +41,7 @@ static void penalise(float *restrict logits, float *restrict reaches, const int3
         float divided = logit / repetition, multiplied = logit * repetition;
         logit = saturate(logit, logit > 0 ? divided : multiplied);
         /* The settings' ranges keep this too small to overflow a logit. */
-        logit -= (float)count * given.frequency + (count ? given.presence : 0);
-        reaches[i] = logit > logits[i] ? logit : logits[i];
-        logits[i] = logit;
+        logits[i] = logit - ((float)count * given.frequency + (count ? given.presence : 0));
     }
 }
 

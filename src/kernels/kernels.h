@@ -183,10 +183,8 @@ struct kernels {
     /* These take any n, and work in place too. */
     void (*fill)(float *values, size_t n, float value);
     void (*rescale)(const float *logits, size_t n, const struct rescaling *rescaling, float *out);
-
-    /* `reaches` gets the greater of each logit before and after. */
-    void (*penalise)(float *logits, float *reaches, const int32_t *in_prompt,
-                     const int32_t *in_output, size_t n, const struct penalties *penalties);
+    void (*penalise)(float *logits, const int32_t *in_prompt, const int32_t *in_output, size_t n,
+                     const struct penalties *penalties);
 
     /* Minus the magnitude of the distance. */
     void (*nearness)(float *logits, size_t n, const struct centering *centering);

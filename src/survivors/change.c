@@ -38,7 +38,7 @@ static void remove_from_block(struct survivors *survivors, const struct block *b
     }
     struct id_set exempt = removal->exempt;
     for (size_t i = ids_below(exempt, first); i < exempt.count && exempt.ids[i] < end; i++)
-        bits[(exempt.ids[i] - first) / 32] &= ~(1U << exempt.ids[i] % 32);
+        bitmap_take(bits, (size_t)(exempt.ids[i] - first));
     if (coverage_of(bits) != COVERS_NONE)
         view_hide(survivors->view, block->index, bits);
 }

@@ -67,11 +67,18 @@ void view_gather(const struct view *view, const int32_t *ids, size_t n, float *l
         gather_elements(view->logits, sizeof(float), ids, n, logits);
     else
         gather_halves(view, ids, n, logits);
-    for (size_t i = 0; view->allowed && i < n; i++) {
-        if (!bitmap_has(view->allowed, (uint32_t)ids[i])) {
+    const uint32_t *allowed = view->allowed;
+    if (view->n_replaced) {
+        for (size_t i = 0; i < n; i++) {
+            if (bitmap_has(allowed, (uint32_t)ids[i]))
+                continue;
             const struct replacement *replacement = find_replacement(view, (uint32_t)ids[i]);
             logits[i] = replacement ? replacement->logit : -INFINITY;
         }
+    } else if (allowed) {
+        /* Without a branch, which a mask would make unpredictable. */
+        for (size_t i = 0; i < n; i++)
+            logits[i] = ((float[]){-INFINITY, logits[i]})[bitmap_has(allowed, (uint32_t)ids[i])];
     }
 }
 
@@ -126,10 +133,15 @@ static void copy_row(struct view *view)
     view_adopt_own_row(view);
 }
 
+static bool has_room_to_list(const struct view *view, size_t n)
+{
+    return view->n_replaced + n <= view->n_blocks * REPLACEMENTS_A_BLOCK;
+}
+
 void view_replace(struct view *view, const int32_t *ids, size_t n, const float *logits)
 {
     float *own_row = view->scratch->own_row;
-    if (view->logits != own_row && view->n_replaced + n > view->n_blocks * REPLACEMENTS_A_BLOCK)
+    if (view->logits != own_row && !has_room_to_list(view, n))
         copy_row(view);
     if (view->logits != own_row) {
         list_replacements(view, ids, n, logits);
@@ -139,47 +151,61 @@ void view_replace(struct view *view, const int32_t *ids, size_t n, const float *
         own_row[ids[i]] = logits[i];
 }
 
-/* The new logits are tokens too, so the kth of them is a level that the first k all reach. The
- * margin allows for later edits. */
-void view_replace_many(struct view *view, const int32_t *ids, size_t n)
+/* Sets the replacements of tokens that have no bit in the mask to -inf. */
+static void restrict_replacements(const struct view *view, const uint32_t *mask)
 {
-    const struct scratch *scratch = view->scratch;
-    float *logits = scratch->keys, *reaches = scratch->payloads;
-    size_t k = view->depth + 8, used = round_up(n, GROUP) + GROUP;
-    if (!view->depth || n < 4 * k + GROUP || 2 * used > scratch->n_keys) {
-        view_replace(view, ids, n, logits);
-        return;
+    for (size_t lane = 0; view->n_replaced && lane < view->n_blocks * LANES; lane++) {
+        FOR_EACH_REPLACEMENT (replacement, view->scratch, lane) {
+            size_t id = lane / LANES * BLOCK + offset_in_block(replacement, lane);
+            if (!bitmap_has(mask, id))
+                replace_again(view, id, -INFINITY);
+        }
     }
-    pad_to_group(logits, n);
-    pad_to_group(reaches, n);
-    float *kept_logits = logits + used;
-    int32_t *kept = (int32_t *)scratch->payloads + used;
-    view->right_from = select_crossing(view->kernels, logits, NULL, n, (double)k, kept_logits).key;
+}
 
-    size_t count = 0;
+/* The new logits are tokens too, so the kth of them is a level that the first k all reach. Those
+ * below it need only be hidden, which one mask does. False if that is not open or no quicker. */
+static bool replace_highest(struct view *view, const int32_t *ids, size_t n, const uint32_t *others)
+{
+    const struct kernels *kernels = view->kernels;
+    const struct scratch *scratch = view->scratch;
+    /* The margin allows for later edits. */
+    size_t k = view->depth + 8, padded = pad_to_group(scratch->keys, n), used = padded + GROUP;
+    if (!view->depth || n < 4 * k || 2 * used > scratch->n_keys ||
+        view->logits == scratch->own_row ||
+        kernels->count(scratch->keys, padded, -INFINITY, INFINITY) < padded)
+        return false;
+    struct tokens high = {scratch->payloads, scratch->keys + used};
+    float level = select_crossing(kernels, scratch->keys, NULL, n, (double)k, high.logits).key;
+    size_t n_high = 0;
     for (size_t start = 0; start < n; start += BLOCK) {
         struct search search = {
-            .run = {reaches + start, SAMPLING_F32, round_up(min_size(BLOCK, n - start), GROUP)},
-            .low = view->right_from,
+            .run = {scratch->keys + start, SAMPLING_F32, min_size(BLOCK, padded - start)},
+            .low = level,
             .first = (int32_t)start};
-        count +=
-            view->kernels->collect(&search, (struct tokens){kept + count, kept_logits + count});
+        n_high +=
+            kernels->collect(&search, (struct tokens){high.ids + n_high, high.logits + n_high});
     }
-    /* A token that falls below the level need only be hidden, which is cheaper. */
-    int32_t *high_ids = scratch->payloads;
-    size_t n_high = 0, n_low = 0;
-    for (size_t i = 0; i < count; i++) {
-        float logit = logits[kept[i]];
-        int32_t id = ids[kept[i]];
-        bool is_high = logit >= view->right_from;
-        kept_logits[n_high] = logit;
-        high_ids[n_high] = kept[n_low] = id;
-        n_high += is_high;
-        n_low += !is_high;
+    if (!has_room_to_list(view, n_high))
+        return false;
+    restrict_replacements(view, others);
+    view_restrict(view, others, bitmap_words(view->n_vocab));
+    uint32_t *allowed = view_own_allowed(view);
+    for (size_t i = 0; i < n_high; i++) {
+        size_t id = (uint32_t)(high.ids[i] = ids[high.ids[i]]);
+        if (!find_replacement(view, id))
+            bitmap_add(allowed, id);
     }
-    view_ban(view, kept, n_low);
-    view_replace(view, high_ids, n_high, kept_logits);
+    list_replacements(view, high.ids, n_high, high.logits);
+    view->right_from = level;
     view->altered = true;
+    return true;
+}
+
+void view_replace_many(struct view *view, const int32_t *ids, size_t n, const uint32_t *others)
+{
+    if (!others || !replace_highest(view, ids, n, others))
+        view_replace(view, ids, n, view->scratch->keys);
 }
 
 void view_ban(struct view *view, const int32_t *ids, size_t n)

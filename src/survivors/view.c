@@ -23,11 +23,16 @@ static size_t copy_while_in_order(const struct kernels *kernels, struct row row,
     bool are_records = row.dtype == SAMPLING_F32 && row.id_stride == RECORD_SIZE &&
                        row.logit_stride == RECORD_SIZE &&
                        row.logits == (const char *)row.ids + sizeof(int32_t);
-    size_t n = 0;
     /* The last record may end with its logit, so the kernel never gets it. */
-    while (are_records && n + BLOCK < row.n_logits &&
-           kernels->unpack_records((const char *)row.ids + n * RECORD_SIZE, (uint32_t)n, dense + n))
-        n += BLOCK;
+    size_t whole = are_records && row.n_logits ? (row.n_logits - 1) / BLOCK * BLOCK : 0;
+    size_t n = whole && listed_id(&row, whole - 1) == (int32_t)whole - 1 ? whole : 0;
+    /* Backwards, since the host has just written the end and the scan begins at the start. */
+    for (size_t start = n; start;) {
+        start -= BLOCK;
+        if (!kernels->unpack_records((const char *)row.ids + start * RECORD_SIZE, (uint32_t)start,
+                                     dense + start))
+            n = start;
+    }
     for (; n < row.n_logits && listed_id(&row, n) == (int32_t)n; n++)
         dense[n] = listed_logit(&row, n);
     return n;
@@ -83,7 +88,7 @@ sampling_status view_open(struct view *view, const struct row *row, size_t n_voc
 /* Words past these stand for no token, and a caller's mask need not have them. */
 static size_t mask_words(const struct view *view)
 {
-    return divide_up(view->n_vocab, 32);
+    return bitmap_words(view->n_vocab);
 }
 
 /* Narrows the allowed tokens to the mask, in the view's own memory. */
@@ -133,7 +138,7 @@ static void widen_last_block(const struct view *view, const void *logits, size_t
     size_t n = view->n_vocab - block * BLOCK, whole = n / GROUP * GROUP;
     uint32_t bits[BLOCK_WORDS] = {0};
     if (view->allowed)
-        memcpy(bits, view->allowed + block * BLOCK_WORDS, divide_up(n, 32) * sizeof *bits);
+        memcpy(bits, view->allowed + block * BLOCK_WORDS, bitmap_words(n) * sizeof *bits);
     float *out = view->scratch->last_block;
     view->kernels->widen(logits, view->dtype, whole, view->allowed ? bits : NULL, out);
     if (whole < n) {

@@ -5,6 +5,7 @@
 #ifndef SAMPLING_VIEW_H
 #define SAMPLING_VIEW_H
 
+#include "bitmap.h"
 #include "error.h"
 #include "survivors/scratch.h"
 
@@ -92,24 +93,6 @@ static inline size_t view_block_size(const struct view *view, size_t block)
     return round_up(min_size(BLOCK, view->n_vocab - block * BLOCK), GROUP);
 }
 
-static inline bool bitmap_has(const uint32_t *bitmap, size_t index)
-{
-    return bitmap[index / 32] >> index % 32 & 1;
-}
-
-static inline void bitmap_add(uint32_t *bitmap, size_t index)
-{
-    bitmap[index / 32] |= 1U << index % 32;
-}
-
-/* Clears a bit, and tells whether it was set. */
-static inline bool bitmap_take(uint32_t *bitmap, size_t index)
-{
-    uint32_t before = bitmap[index / 32], after = before & ~(1U << index % 32);
-    bitmap[index / 32] = after;
-    return after != before;
-}
-
 /* ---- Replacements ---- */
 
 /* Reads and replaces the logits of distinct tokens. One that reads -inf must stay so, unless
@@ -117,9 +100,10 @@ static inline bool bitmap_take(uint32_t *bitmap, size_t index)
 INTERNAL void view_gather(const struct view *view, const int32_t *ids, size_t n, float *logits);
 INTERNAL void view_replace(struct view *view, const int32_t *ids, size_t n, const float *logits);
 
-/* view_replace for many tokens, which makes use of the view's depth. The new logits are in
- * scratch->keys, and the greater of each old and new one is in scratch->payloads. */
-INTERNAL void view_replace_many(struct view *view, const int32_t *ids, size_t n);
+/* view_replace of the logits in scratch->keys, which makes use of the view's depth. `others` is a
+ * mask of all the other tokens, or NULL. */
+INTERNAL void view_replace_many(struct view *view, const int32_t *ids, size_t n,
+                                const uint32_t *others);
 
 /* Sets tokens to -inf. They may repeat. */
 INTERNAL void view_ban(struct view *view, const int32_t *ids, size_t n);

@@ -1,5 +1,6 @@
 #include "support/testing.h"
 
+#include "bitmap.h"
 #include "history/counts.h"
 
 #define N_VOCAB 150000
@@ -20,8 +21,8 @@ static void ids_that_collide_in_one_table_do_not_in_another(void **state)
 {
     (void)state;
     struct counts none = {0}, studied, other;
-    assert_true(counts_copy(&studied, &none, N_VOCAB));
-    assert_true(counts_copy(&other, &none, N_CHOSEN));
+    assert_true(counts_copy(&studied, &none, N_VOCAB, N_VOCAB));
+    assert_true(counts_copy(&other, &none, N_CHOSEN, N_VOCAB));
     for (int32_t id = 0; id < N_VOCAB; id++)
         counts_add(&studied, id, true);
     for (size_t slot = 0; other.n_distinct < N_CHOSEN; slot++)
@@ -46,6 +47,8 @@ static void assert_counts(const struct counts *counts, const int32_t *tokens, si
         total += (size_t)expected[id];
     }
     assert_int_equal(total, n_tokens);
+    for (size_t id = 0; counts->unseen && id < n_vocab; id++)
+        assert_int_equal(bitmap_has(counts->unseen, id), !expected[id]);
 }
 
 /* The table grows several times, empties again, and is copied into less room than it once used. */
@@ -57,7 +60,7 @@ static void follows_a_plain_tally(struct rng *rng)
     for (int round = 0; round < 8; round++) {
         size_t target = rng_below(rng, rng_one_in(rng, 2) ? 3000 : 30);
         struct counts copy;
-        assert_true(counts_copy(&copy, &counts, MIN(MAX(target, n_tokens), n_vocab)));
+        assert_true(counts_copy(&copy, &counts, MIN(MAX(target, n_tokens), n_vocab), n_vocab));
         counts_free(&counts);
         counts = copy;
         rng_shuffle(rng, tokens, n_tokens);
