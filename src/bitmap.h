@@ -27,4 +27,14 @@ static inline bool bitmap_take(uint32_t *bitmap, size_t index)
     return after != before;
 }
 
+static inline unsigned count_bits(uint32_t bits)
+{
+    return (unsigned)__builtin_popcount(bits);
+}
+
+static inline unsigned lowest_bit(uint64_t bits)
+{
+    return (unsigned)__builtin_ctzll(bits);
+}
+
 #endif

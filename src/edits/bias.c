@@ -1,12 +1,12 @@
 #include "edits/edits.h"
 
-/* How many ids there are before one repeats. */
+/* How many ids there are before one repeats. If one does, `seen` is clear again. */
 static size_t count_distinct_run(const int32_t *ids, size_t n, uint32_t *seen)
 {
     size_t count = 0;
     for (; count < n && !bitmap_has(seen, (uint32_t)ids[count]); count++)
         bitmap_add(seen, (uint32_t)ids[count]);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; count < n && i < count; i++)
         seen[(uint32_t)ids[i] / 32] = 0;
     return count;
 }
@@ -17,8 +17,7 @@ void edit_distinct_biases(struct view *view, const int32_t *ids, const float *bi
         return;
     float *logits = view->scratch->keys;
     view_gather(view, ids, n, logits);
-    for (size_t i = 0; i < n; i++)
-        logits[i] = add_bias(logits[i], biases[i]);
+    view->kernels->add_biases(logits, biases, n);
     view_replace(view, ids, n, logits);
 }
 

@@ -2,7 +2,6 @@
 #ifndef SAMPLING_EDITS_H
 #define SAMPLING_EDITS_H
 
-#include "edits/arithmetic.h"
 #include "history/history.h"
 #include "survivors/view.h"
 

@@ -27,6 +27,12 @@ static void multiply(float *values, size_t n, float factor, float least)
     }
 }
 
+static void add_biases(float *restrict logits, const float *biases, size_t n)
+{
+    for (size_t i = 0; i < n; i++)
+        logits[i] = add_bias(logits[i], biases[i]);
+}
+
 static void penalise(float *restrict logits, const int32_t *in_prompt, const int32_t *in_output,
                      size_t n, const struct penalties *penalties)
 {

@@ -55,6 +55,7 @@ const struct kernels KERNELS = {
     .add_moments = add_moments,
     .fill = fill_floats,
     .rescale = rescale,
+    .add_biases = add_biases,
     .penalise = penalise,
     .nearness = nearness,
     .multiply = multiply,

@@ -1,7 +1,8 @@
 #include "settings/list.h"
 
-#include "edits/arithmetic.h"
+#include "bitmap.h"
 #include "id_set.h"
+#include "kernels/element.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -45,9 +46,9 @@ sampling_status list_check(const struct list_input *input, size_t n_vocab, const
         TRY(check_lengths(input, name, error));
     else if (input->n_entries != input->n_ids)
         return REFUSE(error, "%s: the lengths of the sequences are missing", name);
-    for (size_t i = 0; input->biases && i < input->n_entries; i++)
-        if (isnan(input->biases[i]))
-            return REFUSE(error, "%s: the bias at index %zu is NaN", name, i);
+    size_t nan_index = input->biases ? find_nan(input->biases, input->n_entries) : SIZE_MAX;
+    if (nan_index < input->n_entries)
+        return REFUSE(error, "%s: the bias at index %zu is NaN", name, nan_index);
     return check_ids(input->ids, input->n_ids, n_vocab, name, error);
 }
 
@@ -131,7 +132,7 @@ static void fill_list(struct list *list, const struct list_input *input,
 
 struct list *list_create(const struct list_input *input, enum list_form form, size_t n_vocab)
 {
-    size_t n_mask_words = form == LIST_AS_GIVEN || form == LIST_SET ? 0 : divide_up(n_vocab, 32);
+    size_t n_mask_words = form == LIST_AS_GIVEN || form == LIST_SET ? 0 : bitmap_words(n_vocab);
     size_t words_an_entry = (input->lengths ? 2U : 0U) + (input->biases ? 1U : 0U);
     size_t n_words = input->n_ids + words_an_entry * input->n_entries + n_mask_words;
     struct list_entry *entries = arrange_entries(input, form);

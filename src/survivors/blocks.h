@@ -64,7 +64,7 @@ INTERNAL size_t collect_survivors(const struct survivors *survivors, float lowes
 /* The same without positions, which is quicker when there are many. */
 INTERNAL size_t collect_logits(const struct survivors *survivors, float lowest);
 
-/* The ties that come before a token in its own block of a description. */
+/* The ties that come before a token in a block of a description, if it is the token's own. */
 INTERNAL size_t count_earlier_ties(const struct block *block, int32_t token);
 
 INTERNAL float find_top_logit(const struct view *view);
@@ -135,6 +135,12 @@ static inline float ordinal_float(uint32_t ordinal)
 static inline float float_above(float value)
 {
     return ordinal_float(float_ordinal(value + 0.0F) + 1);
+}
+
+/* In a block of a description, all from this logit up rank ahead of the token. */
+static inline float lowest_ahead(const struct block *block, int32_t token, float logit)
+{
+    return block->index < (size_t)token / BLOCK ? logit : float_above(logit);
 }
 
 static inline float float_below(float value)

@@ -76,12 +76,11 @@ static struct weight_sums split_block(const struct trial *trial, const struct bl
                                       bool roughly)
 {
     const struct weigher *weigher = &trial->urn->weigher;
-    size_t own_block = (size_t)trial->token / BLOCK;
     struct weighable ready = weigher_prepare(weigher, block);
     struct weight_sums sums = {0};
-    float split = block->index < own_block ? trial->logit : float_above(trial->logit);
+    float split = lowest_ahead(block, trial->token, trial->logit);
     weigher->kernels->add_split_mass(&ready.run, &ready.weighing, split, roughly, &sums);
-    size_t n_ties = block->index == own_block ? count_earlier_ties(block, trial->token) : 0;
+    size_t n_ties = count_earlier_ties(block, trial->token);
     if (n_ties)
         sums.other += (double)n_ties * weigh_logit(weigher, trial->logit);
     return sums;

@@ -118,11 +118,7 @@ static void list_replacements(struct view *view, const int32_t *ids, size_t n, c
         scratch.lane_maxima[lane] = logit > maximum ? logit : maximum;
     }
     view->n_replaced = count;
-
-    uint32_t n_numbers = 0;
-    for (size_t i = 0; i < n; i++)
-        n_numbers += isnan(logits[i]) ? 0U : 1U;
-    view->may_hold_nan |= n_numbers < n;
+    view->may_hold_nan |= find_nan(logits, n) < n;
 }
 
 static void copy_row(struct view *view)

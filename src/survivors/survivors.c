@@ -71,29 +71,31 @@ float survivors_logit_of(struct survivors *survivors, int32_t token)
 
 size_t count_earlier_ties(const struct block *block, int32_t token)
 {
-    size_t offset = (size_t)token % BLOCK;
+    size_t offset = block->index == (size_t)token / BLOCK ? (size_t)token % BLOCK : 0;
     uint32_t count = 0;
     for (size_t i = 0; i < offset; i++)
         count += block->logits[i] == block->logits[offset];
     return count;
 }
 
-static size_t rank_by_counting(struct survivors *survivors, int32_t token)
+/* Block by block, so that each is assembled once. The ranks start at 1, or stay 0. */
+static void ranks_by_counting(const struct survivors *survivors, const int32_t *tokens, size_t n,
+                              int32_t *ranks)
 {
-    float logit = survivors_logit_of(survivors, token);
-    if (logit == -INFINITY)
-        return 0;
-    if (survivors->n_listed)
-        return find_in_list(survivors, token) + 1;
-
-    size_t own_block = (size_t)token / BLOCK, rank = 1;
-    FOR_EACH_BLOCK (block, survivors, logit) {
-        float ahead = block.index < own_block ? logit : float_above(logit);
-        rank += kernels_of(survivors)->count(block.logits, block.size, ahead, INFINITY);
-        if (block.index == own_block)
-            rank += count_earlier_ties(&block, token);
+    float logits[COUNTS_A_SORT], lowest = INFINITY;
+    view_gather(survivors->view, tokens, n, logits);
+    for (size_t i = 0; i < n; i++)
+        lowest = ranks[i] && logits[i] < lowest ? logits[i] : lowest;
+    FOR_EACH_BLOCK (block, survivors, lowest) {
+        for (size_t i = 0; i < n; i++) {
+            if (!ranks[i] || scratch_of(survivors)->block_maxima[block.index] < logits[i])
+                continue;
+            float ahead = lowest_ahead(&block, tokens[i], logits[i]);
+            ranks[i] +=
+                (int32_t)(kernels_of(survivors)->count(block.logits, block.size, ahead, INFINITY) +
+                          count_earlier_ties(&block, tokens[i]));
+        }
     }
-    return rank;
 }
 
 static int32_t count_ahead(struct tokens sorted, size_t n, float logit, int32_t token)
@@ -115,8 +117,6 @@ static void ranks_by_sorting(struct survivors *survivors, const int32_t *tokens,
 {
     size_t half = scratch_of(survivors)->n_keys / 2;
     struct tokens part = candidates_from(survivors, 0), sorted = candidates_from(survivors, half);
-    for (size_t i = 0; i < n; i++)
-        ranks[i] = survivors_logit_of(survivors, tokens[i]) > -INFINITY;
     struct block block = {0};
     for (bool has_more = true; has_more;) {
         size_t count = 0;
@@ -135,12 +135,22 @@ void survivors_ranks_of(struct survivors *survivors, const int32_t *tokens, size
                         int32_t *ranks)
 {
     survivors_settle(survivors);
+    if (survivors->n_listed) {
+        for (size_t i = 0; i < n; i++) {
+            size_t index = find_in_list(survivors, tokens[i]);
+            ranks[i] = index < survivors->n_listed ? (int32_t)index + 1 : 0;
+        }
+        return;
+    }
+    for (size_t i = 0; i < n; i++)
+        ranks[i] = survivors_logit_of(survivors, tokens[i]) > -INFINITY;
     if (n > COUNTS_A_SORT && count_blocks(survivors) > LIST_CAPACITY / BLOCK) {
         ranks_by_sorting(survivors, tokens, n, ranks);
         return;
     }
-    for (size_t i = 0; i < n; i++)
-        ranks[i] = (int32_t)rank_by_counting(survivors, tokens[i]);
+    for (size_t done = 0; done < n; done += COUNTS_A_SORT)
+        ranks_by_counting(survivors, tokens + done, min_size(COUNTS_A_SORT, n - done),
+                          ranks + done);
 }
 
 const int32_t *survivors_ids(struct survivors *survivors, size_t *count)

@@ -5,7 +5,6 @@
 #ifndef SAMPLING_VIEW_H
 #define SAMPLING_VIEW_H
 
-#include "bitmap.h"
 #include "error.h"
 #include "survivors/scratch.h"
 
@@ -95,8 +94,8 @@ static inline size_t view_block_size(const struct view *view, size_t block)
 
 /* ---- Replacements ---- */
 
-/* Reads and replaces the logits of distinct tokens. One that reads -inf must stay so, unless
- * view_force is the caller. */
+/* Reads and replaces logits. Replaced tokens must be distinct, and one that reads -inf must stay
+ * so, unless view_force is the caller. */
 INTERNAL void view_gather(const struct view *view, const int32_t *ids, size_t n, float *logits);
 INTERNAL void view_replace(struct view *view, const int32_t *ids, size_t n, const float *logits);
 

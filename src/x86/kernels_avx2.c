@@ -90,7 +90,10 @@ ALWAYS_INLINE vec vec_load_f16(const void *at)
 
 ALWAYS_INLINE __m256 load_eight_bf16(const void *at)
 {
-    return as_floats(_mm256_slli_epi32(_mm256_cvtepu16_epi32(_mm_loadu_si128(at)), 16));
+    /* Each lane takes two bytes above two zeros, which an index of 0x80 gives. */
+    __m256i order = _mm256_setr_epi32(0x01008080, 0x03028080, 0x05048080, 0x07068080, 0x09088080,
+                                      0x0B0A8080, 0x0D0C8080, 0x0F0E8080);
+    return as_floats(_mm256_shuffle_epi8(_mm256_broadcastsi128_si256(_mm_loadu_si128(at)), order));
 }
 
 ALWAYS_INLINE vec vec_load_bf16(const void *at)

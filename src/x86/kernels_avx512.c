@@ -45,7 +45,10 @@ ALWAYS_INLINE vec vec_pinned(vec v)
 
 ALWAYS_INLINE vec vec_load_bf16(const void *at)
 {
-    return as_floats(_mm512_slli_epi32(_mm512_cvtepu16_epi32(_mm256_loadu_si256(at)), 16));
+    __m512i order = _mm512_slli_epi32(
+        _mm512_set_epi32(15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0), 16);
+    return as_floats(_mm512_maskz_permutexvar_epi16(
+        0xAAAAAAAA, order, _mm512_castsi256_si512(_mm256_loadu_si256(at))));
 }
 
 ALWAYS_INLINE vec vec_add_bits(vec a, vec b)
