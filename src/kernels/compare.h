@@ -167,17 +167,26 @@ static void sum_reaching(const float *keys, const float *weights, size_t n_vecto
                                           vec_load(weights + i * LANES)));
 }
 
-static size_t count(const float *values, size_t n, float low, float high)
+ALWAYS_INLINE size_t count_as(const float *values, size_t n, float low, float high, bool has_high)
 {
     vec lows = vec_splat(low), highs = vec_splat(high);
     vec counts[2] = {vec_splat(0), vec_splat(0)};
+    TWICE_IF_ROOM
     for (size_t i = 0; i < n; i += 2 * LANES) {
         UNROLLED
-        for (size_t j = 0; j < 2; j++)
-            counts[j] =
-                vec_count(counts[j], between(vec_load(values + i + j * LANES), lows, highs));
+        for (size_t j = 0; j < 2; j++) {
+            vec found = vec_load(values + i + j * LANES);
+            counts[j] = vec_count(counts[j], has_high ? between(found, lows, highs)
+                                                      : vec_at_least(found, lows));
+        }
     }
     return sum_counts(vec_add_bits(counts[0], counts[1]));
+}
+
+static size_t count(const float *values, size_t n, float low, float high)
+{
+    return high == INFINITY ? count_as(values, n, low, high, false)
+                            : count_as(values, n, low, high, true);
 }
 
 static void count_greater(const float *values, size_t n, int32_t *counts)

@@ -151,12 +151,13 @@ int32_t find_between(const struct survivors *survivors, float low, float high, s
     return EVERY_TIE;
 }
 
-bool collect_next_block(const struct survivors *survivors, float lowest, struct block *block,
-                        size_t *count)
+bool collect_next_block(const struct survivors *survivors, float lowest, bool with_positions,
+                        struct block *block, size_t *count)
 {
     if (!place_next_block(survivors, lowest, block))
         return false;
     struct tokens out = candidates_from(survivors, *count);
+    out.ids = with_positions ? out.ids : NULL;
     if (survivors->n_listed || parts_ties(survivors, block)) {
         load_block(survivors, block);
         struct search search = {
@@ -175,7 +176,7 @@ size_t collect_survivors(const struct survivors *survivors, float lowest, size_t
     size_t count = 0;
     struct block block = {0};
     while (count <= limit &&
-           collect_next_block(survivors, count < enough ? lowest : above, &block, &count))
+           collect_next_block(survivors, count < enough ? lowest : above, true, &block, &count))
         continue;
     pad_to_group(scratch_of(survivors)->keys, count);
     return count;
@@ -183,12 +184,10 @@ size_t collect_survivors(const struct survivors *survivors, float lowest, size_t
 
 size_t collect_logits(const struct survivors *survivors, float lowest)
 {
-    float *keys = scratch_of(survivors)->keys;
     size_t count = 0;
-    FOR_EACH_BLOCK (block, survivors, lowest) {
-        struct search search = {.run = run_of(&block), .low = block.floor};
-        count += kernels_of(survivors)->collect(&search, (struct tokens){NULL, keys + count});
-    }
-    pad_to_group(keys, count);
+    struct block block = {0};
+    while (collect_next_block(survivors, lowest, false, &block, &count))
+        continue;
+    pad_to_group(scratch_of(survivors)->keys, count);
     return count;
 }

@@ -53,7 +53,7 @@ INTERNAL int32_t find_between(const struct survivors *survivors, float low, floa
 
 /* Like next_block, but packs the block's survivors after the `count` candidates so far. */
 INTERNAL bool collect_next_block(const struct survivors *survivors, float lowest,
-                                 struct block *block, size_t *count);
+                                 bool with_positions, struct block *block, size_t *count);
 
 /* Packs survivors of at least `lowest` into scratch->keys, padded, with their positions as
  * payloads. Once it has `enough`, it takes no more ties at `lowest`. It gives up on passing

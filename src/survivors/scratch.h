@@ -11,7 +11,7 @@ enum {
 
 /* With more edits than this on average, copying the row is cheaper than listing them. */
 enum {
-    REPLACEMENTS_A_BLOCK = 64
+    REPLACEMENTS_A_BLOCK = 24
 };
 
 /* What is known of each block's mass. */

@@ -121,7 +121,7 @@ static void ranks_by_sorting(struct survivors *survivors, const int32_t *tokens,
     for (bool has_more = true; has_more;) {
         size_t count = 0;
         while (has_more && count + BLOCK + GROUP <= half)
-            has_more = collect_next_block(survivors, LOWEST_LOGIT, &block, &count);
+            has_more = collect_next_block(survivors, LOWEST_LOGIT, true, &block, &count);
         pad_to_group(part.logits, count);
         sort_by_rank(kernels_of(survivors), part, count, sorted, count);
         for (size_t i = 0; i < n; i++)

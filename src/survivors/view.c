@@ -195,7 +195,7 @@ size_t view_collect(struct view *view, size_t block, float lowest, struct tokens
         .allowed = view->allowed ? view->allowed + block * BLOCK_WORDS : NULL,
         .lane_maxima = view->scratch->lane_maxima + block * LANES};
     unsigned lanes = view->n_replaced ? lanes_reaching(view, block, lowest) : 0;
-    if (block == view->n_vocab / BLOCK || count_bits(lanes) > INSERTED_LANES) {
+    if (block == view->n_vocab / BLOCK || count_bits(lanes) > (out.ids ? INSERTED_LANES : 0)) {
         search.run = (struct run){view_block(view, block, lowest), SAMPLING_F32,
                                   view_block_size(view, block)};
         search.allowed = NULL;
