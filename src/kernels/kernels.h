@@ -129,12 +129,10 @@ struct kernels {
     void (*count_greater)(const float *values, size_t n, int32_t *counts);
 
     /* Each `add_` kernel sums a block in float32 and adds that to float64 totals, so a run of
-     * blocks gives the same bits as its blocks one by one. `other` is the mass from `split` up, for
-     * float32 logits, or the sum of weight * (z - top). */
+     * blocks gives the same bits as its blocks one by one. The two agree on the mass, and
+     * `other` is the sum of weight * (z - top). */
     void (*add_mass)(const struct run *run, const struct weighing *weighing,
                      struct weight_sums *totals);
-    void (*add_split_mass)(const struct run *run, const struct weighing *weighing, float split,
-                           bool roughly, struct weight_sums *totals);
     void (*add_mass_and_drop)(const struct run *run, const struct weighing *weighing, float top,
                               struct weight_sums *totals);
 
@@ -145,12 +143,13 @@ struct kernels {
     float (*weigh)(const float *logits, size_t n, const struct weighing *weighing, float *weights,
                    float *lane_sums);
 
-    /* In a third of the time, it writes the least that each lane weighs and returns the most that
-     * all do. */
-    float (*weigh_roughly)(const struct run *run, const struct weighing *weighing,
-                           float *lane_sums);
+    /* For a block of float32 logits, writes the least that each lane weighs. `other` is the mass
+     * from `split` up, which may be NaN for none. Rough sums take a third to half the time. */
+    struct weight_sums (*sum_lanes)(const struct run *run, const struct weighing *weighing,
+                                    float split, bool roughly, float *lane_sums);
 
-    /* The same for each of several blocks, knowing only their lane maxima. */
+    /* From the lane maxima of several blocks, the least that each lane weighs and the most that
+     * each block does. */
     void (*bound_by_maxima)(const struct run *maxima, const struct weighing *weighing,
                             float *lane_masses, float *masses);
 

@@ -150,18 +150,6 @@ static void add_mass_and_drop(const struct run *run, const struct weighing *weig
     FOR_DTYPE(run->dtype, add_run, *run, sum, totals);
 }
 
-static void add_split_mass(const struct run *run, const struct weighing *weighing, float split,
-                           bool roughly, struct weight_sums *totals)
-{
-    struct summing sum = {.extra = EXTRA_SPLIT, .weighing = *weighing, .level = split};
-    if (roughly) {
-        sum.is_rough = true;
-        add_run(SAMPLING_F32, *run, sum, totals);
-    } else {
-        add_run(SAMPLING_F32, *run, sum, totals);
-    }
-}
-
 static float weigh(const float *logits, size_t n, const struct weighing *weighing, float *weights,
                    float *lane_sums)
 {
@@ -171,12 +159,26 @@ static float weigh(const float *logits, size_t n, const struct weighing *weighin
     return vec_sum_across(sum.mass);
 }
 
-static float weigh_roughly(const struct run *run, const struct weighing *weighing, float *lane_sums)
+ALWAYS_INLINE struct weight_sums sum_lanes_as(const struct run *run, struct summing sum,
+                                              float *lane_sums)
 {
-    struct summing sum = {.is_rough = true, .weighing = *weighing};
     add_survivors(&sum, run->logits, run->size);
-    vec_store(lane_sums, vec_mul(sum.mass, vec_splat(LEAST_OF_ROUGH)));
-    return vec_sum_across(sum.mass) * MOST_OF_ROUGH;
+    vec_store(lane_sums, sum.is_rough ? vec_mul(sum.mass, vec_splat(LEAST_OF_ROUGH)) : sum.mass);
+    return (struct weight_sums){vec_sum_across(sum.mass),
+                                sum.extra ? vec_sum_across(sum.other) : 0};
+}
+
+static struct weight_sums sum_lanes(const struct run *run, const struct weighing *weighing,
+                                    float split, bool roughly, float *lane_sums)
+{
+    struct summing sum = {.extra = EXTRA_SPLIT, .weighing = *weighing, .level = split};
+    if (!roughly)
+        return sum_lanes_as(run, sum, lane_sums);
+    sum.is_rough = true;
+    if (!isnan(split))
+        return sum_lanes_as(run, sum, lane_sums);
+    sum.extra = NO_EXTRA;
+    return sum_lanes_as(run, sum, lane_sums);
 }
 
 ALWAYS_INLINE void weigh_unscanned_as(sampling_dtype dtype, enum extra extra, struct run run,

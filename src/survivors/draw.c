@@ -3,7 +3,7 @@
 
 /* Tokens rejected before the exact cut becomes the cheaper way. */
 enum {
-    REJECTIONS = 3
+    REJECTIONS = 8
 };
 
 static int32_t draw_from_list(const struct survivors *survivors, struct random *random)
@@ -17,33 +17,40 @@ static int32_t draw_from_list(const struct survivors *survivors, struct random *
     return scratch->list_ids[pick_weighted(scratch->weights, survivors->n_listed, 1, uniform)];
 }
 
-static int32_t draw_regardless_of_nucleus(const struct survivors *survivors, struct urn *urn,
+/* Draws as if the nucleus were not there. `judged` serves if it holds the same tokens and weights.
+ */
+static int32_t draw_regardless_of_nucleus(const struct survivors *survivors, struct urn *judged,
                                           struct random *random)
 {
-    return survivors->n_listed ? draw_from_list(survivors, random) : urn_draw(urn, random);
+    if (survivors->n_listed)
+        return draw_from_list(survivors, random);
+    if (judged && survivors->temperature == judged->survivors->temperature &&
+        cut_covers(survivors->cut, judged->survivors->cut))
+        return urn_draw(judged, random);
+    struct urn urn = urn_fill(survivors, &scratch_of(survivors)->drawn_masses);
+    return urn_draw(&urn, random);
 }
 
-/* Draws as if the nucleus were not there, and tests the token. Returns -1 having settled the
- * nucleus if that gives none. */
+/* A token outside the nucleus takes all that rank after it along, so each attempt is likelier to
+ * succeed than the last. Returns -1 having settled the nucleus if none does. */
 static int32_t draw_and_judge(struct survivors *survivors, struct random *random)
 {
-    const struct nucleus *nucleus = &survivors->nucleus;
     struct survivors source = nucleus_source(survivors);
     struct urn judged = urn_fill(&source, &scratch_of(survivors)->nucleus_masses);
-    struct urn drawn = judged;
-    if (!survivors->n_listed &&
-        (survivors->temperature != source.temperature || !cut_covers(survivors->cut, source.cut)))
-        drawn = urn_fill(survivors, &scratch_of(survivors)->drawn_masses);
-
     for (size_t attempt = 0; attempt < REJECTIONS; attempt++) {
-        int32_t token = draw_regardless_of_nucleus(survivors, &drawn, random);
+        int32_t token = draw_regardless_of_nucleus(survivors, &judged, random);
         if ((uint32_t)token >= survivors->view->n_vocab)
             break; /* another thread has written to the row */
-        enum verdict verdict = judge_token(&judged, nucleus, token);
+        enum verdict verdict = survivors_are_decided(survivors)
+                                   ? INSIDE
+                                   : judge_token(&judged, &survivors->nucleus, token);
         if (verdict == INSIDE)
             return token;
         if (verdict == UNDECIDED)
             return survivors_logit_of(survivors, token) > -INFINITY ? token : -1;
+        float logit = view_get(survivors->view, token);
+        keep_through(survivors, token ? (struct cut){logit, token - 1}
+                                      : (struct cut){float_above(logit), EVERY_TIE});
     }
     survivors_settle(survivors);
     return -1;
@@ -56,10 +63,7 @@ int32_t survivors_draw(struct survivors *survivors, struct random *random)
         if (token >= 0)
             return token;
     }
-    if (survivors->n_listed)
-        return draw_from_list(survivors, random);
-    struct urn urn = urn_fill(survivors, &scratch_of(survivors)->drawn_masses);
-    return urn_draw(&urn, random);
+    return draw_regardless_of_nucleus(survivors, NULL, random);
 }
 
 /* Leaves max(0, weight - other * scale) in scratch->weights, and returns the sum. */

@@ -15,7 +15,7 @@
 #define REFINED_SHARE 0.125F
 
 struct trial {
-    const struct urn *urn;
+    struct urn *urn;
     int32_t token;
     float logit;
     float p_low, p_high; /* p less and plus the margin */
@@ -75,24 +75,21 @@ static void bound_by_lanes(struct trial *trial)
 static struct weight_sums split_block(const struct trial *trial, const struct block *block,
                                       bool roughly)
 {
-    const struct weigher *weigher = &trial->urn->weigher;
-    struct weighable ready = weigher_prepare(weigher, block);
-    struct weight_sums sums = {0};
-    float split = lowest_ahead(block, trial->token, trial->logit);
-    weigher->kernels->add_split_mass(&ready.run, &ready.weighing, split, roughly, &sums);
+    bool leads = scratch_of(trial->urn->survivors)->block_maxima[block->index] >= trial->logit;
+    float split = leads ? lowest_ahead(block, trial->token, trial->logit) : NAN;
+    struct weight_sums sums = urn_sum_block(trial->urn, block, split, roughly);
     size_t n_ties = count_earlier_ties(block, trial->token);
     if (n_ties)
-        sums.other += (double)n_ties * weigh_logit(weigher, trial->logit);
+        sums.other += (double)n_ties * weigh_logit(&trial->urn->weigher, trial->logit);
     return sums;
 }
 
 static void refine_push(struct trial *trial, size_t index)
 {
-    const struct urn *urn = trial->urn;
     struct block block;
     struct weight_sums sums = {0};
     bool roughly = false;
-    if (open_block(urn->survivors, index, urn->weigher.lowest, &block)) {
+    if (urn_open_block(trial->urn, index, &block)) {
         roughly = !trial->blocks.is_rough[index] && index != (size_t)trial->token / BLOCK;
         sums = split_block(trial, &block, roughly);
     }
@@ -129,7 +126,7 @@ static enum verdict refine_pushes(struct trial *trial)
     return UNDECIDED;
 }
 
-enum verdict judge_token(const struct urn *urn, const struct nucleus *nucleus, int32_t token)
+enum verdict judge_token(struct urn *urn, const struct nucleus *nucleus, int32_t token)
 {
     struct trial trial = {
         .urn = urn,

@@ -13,22 +13,34 @@ static void sum_run(struct urn *urn, size_t run)
     urn->blocks->run_masses[run] = (quarters[0] + quarters[2]) + (quarters[1] + quarters[3]);
 }
 
-/* Sums a block roughly, or else exactly and with its weights left in scratch->weights. */
-static float sum_block(struct urn *urn, size_t index, bool roughly)
+static float *lane_masses_of(const struct urn *urn, size_t index)
 {
-    float *lane_masses = urn->blocks->lane_masses + index * LANES, mass = 0;
-    struct block block;
-    if (open_block(urn->survivors, index, urn->weigher.lowest, &block)) {
-        const struct kernels *kernels = urn->weigher.kernels;
-        struct weighable ready = weigher_prepare(&urn->weigher, &block);
-        mass = roughly ? kernels->weigh_roughly(&ready.run, &ready.weighing, lane_masses)
-                       : kernels->weigh(ready.run.logits, block.size, &ready.weighing,
-                                        scratch_of(urn->survivors)->weights, lane_masses);
-    } else {
-        fill_floats(lane_masses, LANES, 0);
-    }
-    urn->blocks->looseness[index] = roughly ? ROUGH_LOOSENESS : 1;
-    return urn->blocks->masses[index] = mass;
+    return urn->blocks->lane_masses + index * LANES;
+}
+
+static float record_mass(struct urn *urn, size_t index, float mass, bool is_rough)
+{
+    urn->blocks->looseness[index] = is_rough ? ROUGH_LOOSENESS : 1;
+    return urn->blocks->masses[index] = is_rough ? mass * MOST_OF_ROUGH : mass;
+}
+
+bool urn_open_block(struct urn *urn, size_t index, struct block *block)
+{
+    if (open_block(urn->survivors, index, urn->weigher.lowest, block))
+        return true;
+    fill_floats(lane_masses_of(urn, index), LANES, 0);
+    record_mass(urn, index, 0, false);
+    return false;
+}
+
+struct weight_sums urn_sum_block(struct urn *urn, const struct block *block, float split,
+                                 bool roughly)
+{
+    struct weighable ready = weigher_prepare(&urn->weigher, block);
+    struct weight_sums sums = urn->weigher.kernels->sum_lanes(
+        &ready.run, &ready.weighing, split, roughly, lane_masses_of(urn, block->index));
+    record_mass(urn, block->index, (float)sums.mass, roughly);
+    return sums;
 }
 
 static void bound_blocks(struct urn *urn, size_t first, size_t end, float floor)
@@ -39,9 +51,8 @@ static void bound_blocks(struct urn *urn, size_t first, size_t end, float floor)
         struct block maxima = {
             .logits = lane_maxima + first * LANES, .size = count * LANES, .floor = floor};
         struct weighable ready = weigher_prepare(&urn->weigher, &maxima);
-        urn->weigher.kernels->bound_by_maxima(&ready.run, &ready.weighing,
-                                              urn->blocks->lane_masses + first * LANES,
-                                              urn->blocks->masses + first);
+        urn->weigher.kernels->bound_by_maxima(
+            &ready.run, &ready.weighing, lane_masses_of(urn, first), urn->blocks->masses + first);
     }
 }
 
@@ -53,8 +64,9 @@ struct urn urn_fill(const struct survivors *survivors, struct block_masses *bloc
     size_t tie_block = min_size((size_t)survivors->cut.last_tie / BLOCK, urn.n_blocks);
     bound_blocks(&urn, 0, tie_block, survivors->cut.logit);
     bound_blocks(&urn, tie_block + 1, urn.n_blocks, float_above(survivors->cut.logit));
-    if (tie_block < urn.n_blocks)
-        sum_block(&urn, tie_block, true);
+    struct block block;
+    if (tie_block < urn.n_blocks && urn_open_block(&urn, tie_block, &block))
+        urn_sum_block(&urn, &block, NAN, true);
     return urn;
 }
 
@@ -67,13 +79,25 @@ static size_t propose_block(const struct urn *urn, struct random *random)
     return first + pick_weighted(urn->blocks->masses + first, count, 1, random_uniform(random));
 }
 
-/* Each rejection tightens a bound, and an exact one is never rejected. */
+/* Leaves an accepted block's weights in scratch->weights. Each rejection tightens a bound, and an
+ * exact one is never rejected. */
 static bool accept_block(struct urn *urn, size_t index, struct random *random)
 {
     float looseness = urn->blocks->looseness[index];
     double needed = looseness > 1 ? random_uniform(random) * urn->blocks->masses[index] : -1;
-    return (looseness < LANE_LOOSENESS || sum_block(urn, index, true) > needed) &&
-           sum_block(urn, index, false) > needed;
+    struct block block;
+    if (!urn_open_block(urn, index, &block))
+        return needed < 0; /* only if another thread has written to the row */
+    if (looseness > ROUGH_LOOSENESS) {
+        urn_sum_block(urn, &block, NAN, true);
+        if (urn->blocks->masses[index] <= needed)
+            return false;
+    }
+    struct weighable ready = weigher_prepare(&urn->weigher, &block);
+    float mass = urn->weigher.kernels->weigh(ready.run.logits, block.size, &ready.weighing,
+                                             scratch_of(urn->survivors)->weights,
+                                             lane_masses_of(urn, index));
+    return record_mass(urn, index, mass, false) > needed;
 }
 
 int32_t urn_draw(struct urn *urn, struct random *random)
@@ -85,8 +109,7 @@ int32_t urn_draw(struct urn *urn, struct random *random)
         sum_run(urn, index / LANES);
     const float *weights = scratch_of(urn->survivors)->weights;
     size_t depths = view_block_size(urn->survivors->view, index) / LANES;
-    size_t lane =
-        pick_weighted(urn->blocks->lane_masses + index * LANES, LANES, 1, random_uniform(random));
+    size_t lane = pick_weighted(lane_masses_of(urn, index), LANES, 1, random_uniform(random));
     size_t depth = pick_weighted(weights + lane, depths, LANES, random_uniform(random));
     return (int32_t)(index * BLOCK + depth * LANES + lane);
 }

@@ -19,6 +19,12 @@ struct urn {
 INTERNAL struct urn urn_fill(const struct survivors *survivors, struct block_masses *blocks);
 INTERNAL int32_t urn_draw(struct urn *urn, struct random *random);
 
+/* Both record what they learn of the block's mass. The first is false if it has none, and the
+ * second returns the sums of the `sum_lanes` kernel. */
+INTERNAL bool urn_open_block(struct urn *urn, size_t index, struct block *block);
+INTERNAL struct weight_sums urn_sum_block(struct urn *urn, const struct block *block, float split,
+                                          bool roughly);
+
 enum verdict {
     INSIDE,
     OUTSIDE,
@@ -26,7 +32,6 @@ enum verdict {
 };
 
 /* Whether a token is in the nucleus of the urn's survivors, as far as bounds can tell. */
-INTERNAL enum verdict judge_token(const struct urn *urn, const struct nucleus *nucleus,
-                                  int32_t token);
+INTERNAL enum verdict judge_token(struct urn *urn, const struct nucleus *nucleus, int32_t token);
 
 #endif

@@ -77,8 +77,8 @@ static void check_rough_bounds(const struct kernels *kernels, float logit,
     float copies[BLOCK], weights[BLOCK], exact[LANES], least[LANES], of_maxima[LANES], bound;
     fill_floats(copies, BLOCK, logit);
     float mass = kernels->weigh(copies, BLOCK, weighing, weights, exact);
-    float most =
-        kernels->weigh_roughly(&(struct run){copies, SAMPLING_F32, BLOCK}, weighing, least);
+    struct run block = {copies, SAMPLING_F32, BLOCK};
+    float most = (float)kernels->sum_lanes(&block, weighing, NAN, true, least).mass * MOST_OF_ROUGH;
     kernels->bound_by_maxima(&(struct run){copies, SAMPLING_F32, LANES}, weighing, of_maxima,
                              &bound);
     CHECK(least[0] <= exact[0] && of_maxima[0] <= weights[0] && mass <= most && mass <= bound,
