@@ -72,7 +72,7 @@ INTERNAL float find_top_logit(const struct view *view);
 /* The survivors as they were when the pending nucleus was asked for. */
 INTERNAL struct survivors nucleus_source(const struct survivors *survivors);
 
-/* Where the first k by rank end, with ties counted by position. */
+/* Where the first k by rank end. The last tie is a position, so in a list it is no id. */
 INTERNAL struct cut cut_at_rank(const struct survivors *survivors, size_t k);
 
 /* The last tie is an id here, in either form. */

@@ -1,5 +1,5 @@
 /* Drawing from the survivors, in either form and with or without a pending top-p. */
-#include "survivors/urn.h"
+#include "survivors/judge.h"
 
 /* Tokens rejected before the exact cut becomes the cheaper way. */
 enum {

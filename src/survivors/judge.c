@@ -1,12 +1,10 @@
 /*
- * Tests one token against a top-p cut that has not been made.
- *
- * The token is in the nucleus if ahead < p * (ahead + behind), where `ahead` is the mass ranked
+ * A token is in the nucleus if ahead < p * (ahead + behind), where `ahead` is the mass ranked
  * before it. So each block pushes it out by (1 - p) * ahead - p * behind, and the sign of the sum
  * decides. A push is known first from the lanes, then by a rough sum, then by an exact one, and the
  * least certain ones are refined until the sign is clear.
  */
-#include "survivors/urn.h"
+#include "survivors/judge.h"
 
 /* A token is judged only if it is clear of the cut by this share of the mass. */
 #define JUDGING_MARGIN 2e-5

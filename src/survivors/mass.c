@@ -121,38 +121,35 @@ struct rim {
     size_t n_kept;
 };
 
-/* The lowest ordinal whose centred value reaches the level. */
-static uint32_t first_ordinal_reaching(const struct centering *centering, float level)
-{
-    uint32_t low = float_ordinal(LOWEST_LOGIT), high = float_ordinal(centering->top) + 1;
-    while (low < high) {
-        uint32_t middle = low + (high - low) / 2;
-        if (center_logit(ordinal_float(middle), centering) >= level)
-            high = middle;
-        else
-            low = middle + 1;
-    }
-    return low;
-}
-
-static struct rim find_rim(const struct centering *centering, float level)
-{
-    return (struct rim){.from = first_ordinal_reaching(centering, level),
-                        .to = first_ordinal_reaching(centering, float_above(level))};
-}
-
 struct band {
     struct rim upper, lower;
     size_t count;
 };
+
+/* Each end of a rim is the lowest ordinal whose centred value reaches a level. The four searches
+ * take turns, since each waits for its last step. */
+static struct band find_rims(const struct centering *centering, float distance)
+{
+    float levels[4] = {distance, float_above(distance), -distance, float_above(-distance)};
+    uint32_t first = float_ordinal(LOWEST_LOGIT), end = float_ordinal(centering->top) + 1;
+    uint32_t found[4] = {first, first, first, first};
+    for (uint32_t step = 1U << 31; step; step /= 2) {
+        for (size_t i = 0; i < 4; i++) {
+            bool is_short = center_logit(ordinal_float(found[i] + step - 1), centering) < levels[i];
+            found[i] += step & -(uint32_t)(is_short & (step <= end - found[i]));
+        }
+    }
+    return (struct band){.upper = {.from = found[0], .to = found[1]},
+                         .lower = {.from = found[2], .to = found[3]}};
+}
 
 /* Equally near tokens are taken by rank, so the upper rim goes first. Without a weigher the
  * crossing counts tokens. */
 static struct band find_band(const struct survivors *survivors, const struct centering *centering,
                              struct crossing last, const struct weigher *weigher, bool keep_ties)
 {
-    struct band band = {find_rim(centering, -last.key), find_rim(centering, last.key),
-                        last.n_above};
+    struct band band = find_rims(centering, -last.key);
+    band.count = last.n_above;
     if (last.key == 0)
         band.upper.count = last.n_ties;
     else if (band.upper.from < band.upper.to)

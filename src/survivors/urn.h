@@ -25,13 +25,4 @@ INTERNAL bool urn_open_block(struct urn *urn, size_t index, struct block *block)
 INTERNAL struct weight_sums urn_sum_block(struct urn *urn, const struct block *block, float split,
                                           bool roughly);
 
-enum verdict {
-    INSIDE,
-    OUTSIDE,
-    UNDECIDED
-};
-
-/* Whether a token is in the nucleus of the urn's survivors, as far as bounds can tell. */
-INTERNAL enum verdict judge_token(struct urn *urn, const struct nucleus *nucleus, int32_t token);
-
 #endif

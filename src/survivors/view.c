@@ -1,75 +1,5 @@
 #include "survivors/view.h"
 
-static size_t view_words(const struct view *view)
-{
-    return view->n_blocks * BLOCK_WORDS;
-}
-
-static int32_t listed_id(const struct row *row, size_t index)
-{
-    int32_t id;
-    memcpy(&id, (const char *)row->ids + index * row->id_stride, sizeof id);
-    return id;
-}
-
-static float listed_logit(const struct row *row, size_t index)
-{
-    return load_logit((const char *)row->logits + index * row->logit_stride, row->dtype);
-}
-
-/* Hosts often list the whole vocabulary in order, which needs no check for repeats. */
-static size_t copy_while_in_order(const struct kernels *kernels, struct row row, float *dense)
-{
-    bool are_records = row.dtype == SAMPLING_F32 && row.id_stride == RECORD_SIZE &&
-                       row.logit_stride == RECORD_SIZE &&
-                       row.logits == (const char *)row.ids + sizeof(int32_t);
-    /* The last record may end with its logit, so the kernel never gets it. */
-    size_t whole = are_records && row.n_logits ? (row.n_logits - 1) / BLOCK * BLOCK : 0;
-    size_t n = whole && listed_id(&row, whole - 1) == (int32_t)whole - 1 ? whole : 0;
-    /* Backwards, since the host has just written the end and the scan begins at the start. */
-    for (size_t start = n; start;) {
-        start -= BLOCK;
-        if (!kernels->unpack_records((const char *)row.ids + start * RECORD_SIZE, (uint32_t)start,
-                                     dense + start))
-            n = start;
-    }
-    for (; n < row.n_logits && listed_id(&row, n) == (int32_t)n; n++)
-        dense[n] = listed_logit(&row, n);
-    return n;
-}
-
-/* A list becomes a dense row in the scratch memory, masked down to the ids that it names. */
-static sampling_status scatter_list(struct view *view, struct row row, struct error *error)
-{
-    float *dense = view->scratch->own_row;
-    uint32_t *listed = view->scratch->allowed;
-
-    size_t in_order = copy_while_in_order(view->kernels, row, dense);
-    size_t full_words = in_order / 32;
-    memset(listed, 0xFF, full_words * sizeof *listed);
-    memset(listed + full_words, 0, (view_words(view) - full_words) * sizeof *listed);
-
-    size_t n_listed = row.n_logits;
-    for (size_t i = full_words * 32; i < row.n_logits; i++) {
-        int32_t id = listed_id(&row, i);
-        if (id == PADDING_ID) {
-            n_listed--;
-            continue;
-        }
-        if (id < 0 || (size_t)id >= view->n_vocab)
-            return REFUSE(error, "the row lists the id %d, which is not from 0 to %zu", (int)id,
-                          view->n_vocab - 1);
-        if (bitmap_has(listed, (size_t)id))
-            return REFUSE(error, "the row lists the id %d twice", (int)id);
-        bitmap_add(listed, (size_t)id);
-        dense[id] = listed_logit(&row, i);
-    }
-    view->logits = dense;
-    view->dtype = SAMPLING_F32;
-    view->allowed = n_listed < view->n_vocab ? listed : NULL;
-    return SAMPLING_OK;
-}
-
 sampling_status view_open(struct view *view, const struct row *row, size_t n_vocab,
                           struct error *error)
 {
@@ -98,7 +28,7 @@ static void narrow_allowed(struct view *view, const uint32_t *mask, size_t n_wor
     const uint32_t *allowed = view->allowed ? view->allowed : mask;
     for (size_t i = 0; i < n_words; i++)
         own[i] = allowed[i] & mask[i];
-    memset(own + n_words, 0, (view_words(view) - n_words) * sizeof *own);
+    memset(own + n_words, 0, (view->n_blocks * BLOCK_WORDS - n_words) * sizeof *own);
     view->allowed = own;
 }
 
@@ -195,7 +125,8 @@ size_t view_collect(struct view *view, size_t block, float lowest, struct tokens
         .allowed = view->allowed ? view->allowed + block * BLOCK_WORDS : NULL,
         .lane_maxima = view->scratch->lane_maxima + block * LANES};
     unsigned lanes = view->n_replaced ? lanes_reaching(view, block, lowest) : 0;
-    if (block == view->n_vocab / BLOCK || count_bits(lanes) > (out.ids ? INSERTED_LANES : 0)) {
+    if (block == view->n_vocab / BLOCK ||
+        (lanes && (!out.ids || count_bits(lanes) > INSERTED_LANES))) {
         search.run = (struct run){view_block(view, block, lowest), SAMPLING_F32,
                                   view_block_size(view, block)};
         search.allowed = NULL;

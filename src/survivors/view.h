@@ -8,9 +8,6 @@
 #include "error.h"
 #include "survivors/scratch.h"
 
-/* Stands for no token, in a list that is filled up to the length of others. */
-#define PADDING_ID (-1)
-
 /* A row as the caller gave it. With `ids` it is a list, and both strides are set. */
 struct row {
     const void *logits;
@@ -49,6 +46,9 @@ struct view {
 
 INTERNAL sampling_status view_open(struct view *view, const struct row *row, size_t n_vocab,
                                    struct error *error);
+
+/* For view_open: a list becomes scratch->own_row, masked down to the ids that it names. */
+INTERNAL sampling_status scatter_list(struct view *view, struct row row, struct error *error);
 
 /* Removes the tokens that have no bit in the mask. */
 INTERNAL void view_restrict(struct view *view, const uint32_t *mask, size_t n_words);
