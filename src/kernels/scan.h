@@ -159,6 +159,7 @@ ALWAYS_INLINE vec scan_integers(const void *logits, sampling_dtype dtype, struct
 ALWAYS_INLINE bool scan_as(sampling_dtype dtype, const struct stretch *stretch, struct maxima out)
 {
     const struct stretch given = *stretch;
+    /* A lone block is mostly the last one, padded with -inf. */
     struct findings found = {.needs_care = given.count == 1};
     bool is_plain = dtype == SAMPLING_F32 && !given.readable;
     size_t block = is_plain ? scan_both_halves(given.logits, given.count, &found, out) : 0;
