@@ -495,8 +495,8 @@ typedef struct sampling_rows {
 } sampling_rows;
 
 /* sampling_next_with on each row with its own sampler. The three arrays have n_rows entries. A row
- * that fails gets the token -1 and affects no other. Returns the first failure. To use threads,
- * give each some rows and a workspace. */
+ * that fails gets the token -1 and affects no other. Returns the first failure; if `rows` is NULL
+ * or a bad struct, nothing is written. To use threads, give each some rows and a workspace. */
 SAMPLING_API sampling_status sampling_next_batch(sampling_workspace *work,
                                                  sampling_sampler *const *samplers,
                                                  const sampling_rows *rows, int32_t *tokens,

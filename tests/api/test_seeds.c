@@ -1,6 +1,9 @@
 #include "support/chi_square.h"
 #include "support/fingerprint.h"
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 #define N_VOCAB 64
 
 static const float flat_row[N_VOCAB];
@@ -78,7 +81,8 @@ static void a_fork_is_a_clone_on_another_stream(void **state)
     sampling_sampler *original = seeded(7, 0), *fork;
     assert_ok(sampling_accept(original, 1));
     assert_ok(sampling_sampler_fork(original, 3, &fork));
-    sampling_sampler *expected = seeded(7, sampling_get_stream(fork));
+    static const unsigned char stream_and_branch[16] = {[8] = 3};
+    sampling_sampler *expected = seeded(7, XXH3_64bits(stream_and_branch, 16));
     assert_ok(sampling_accept(expected, 1));
     assert_true(hash_of_a_run(owned_sampler(fork)) == hash_of_a_run(expected));
     assert_int_equal(sampling_get_stream(original), 0);
