@@ -378,7 +378,8 @@ typedef struct sampling_step {
 
     /* Makes the row a list: logit i belongs to ids[i], each id at most once, and other tokens are
      * masked. An id of -1 is padding, whose logit does not count, so lists in a batch may differ in
-     * length. The strides, in bytes, let both lie in an array of records; 0 means packed. */
+     * length; padding included, a list has at most n_vocab entries. The strides, in bytes, let ids
+     * and logits lie in an array of records; 0 means packed. */
     const int32_t *ids;
     size_t id_stride;
     size_t logit_stride;
