@@ -70,8 +70,11 @@ sampling_status workspace_check_row(const sampling_workspace *work, const struct
         return REFUSE(error,
                       "a row of %zu tokens does not fit a workspace, whose capacity is 1 to %zu",
                       n_vocab, work->capacity);
-    if (row->ids ? row->n_logits > n_vocab : row->n_logits < n_vocab)
-        return REFUSE(error, "the row %s %zu logits, but the vocabulary has %zu tokens",
-                      row->ids ? "lists" : "has", row->n_logits, n_vocab);
+    if (row->ids && row->n_logits > SAMPLING_MAX_LIST)
+        return REFUSE(error, "a row may list at most %d logits, not %zu", SAMPLING_MAX_LIST,
+                      row->n_logits);
+    if (!row->ids && row->n_logits < n_vocab)
+        return REFUSE(error, "the row has %zu logits, but the vocabulary has %zu tokens",
+                      row->n_logits, n_vocab);
     return SAMPLING_OK;
 }

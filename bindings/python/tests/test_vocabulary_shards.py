@@ -21,8 +21,8 @@ def test_two_shards_draw_the_tokens_of_one_process(torch, example):
 
 def test_a_shard_with_few_candidates_or_none_is_padded(torch, example):
     module = example("vocabulary_shards")
-    editor = ls.Sampler(module.N_VOCAB, allowed_tokens=[3])
+    editor = ls.Sampler(4, allowed_tokens=[3])
     shards = [module.padded(*editor.candidates([-5, -6], 2, ids=own)) for own in ([0, 1], [2, 3])]
     assert [len(part) for shard in shards for part in shard] == [module.TOP_K] * 4
     ids, logits = map(torch.cat, zip(*shards, strict=True))
-    assert ls.Sampler(module.N_VOCAB, temperature=0).next(logits, ids=ids) == 3
+    assert ls.Sampler(4, temperature=0).next(logits, ids=ids) == 3
