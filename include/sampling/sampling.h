@@ -50,7 +50,7 @@ extern "C" {
 
 #define SAMPLING_MAX_VOCAB 16777216     /* tokens in a vocabulary */
 #define SAMPLING_MAX_HISTORY 16777216   /* prompt and output tokens of one sequence */
-#define SAMPLING_MAX_LIST 16777216      /* ids in one list setting or one-step bias */
+#define SAMPLING_MAX_LIST 16777216      /* ids in one list setting, one-step bias or row */
 #define SAMPLING_MAX_SEQUENCE 1024      /* tokens in one banned, biased or marker sequence */
 #define SAMPLING_MAX_STOP_BYTES 1048576 /* all the stop strings of one matcher */
 #define SAMPLING_MAX_TEXT 268435456     /* bytes fed to one matcher */
@@ -378,8 +378,8 @@ typedef struct sampling_step {
 
     /* Makes the row a list: logit i belongs to ids[i], each id at most once, and other tokens are
      * masked. An id of -1 is padding, whose logit does not count, so lists in a batch may differ in
-     * length; padding included, a list has at most n_vocab entries. The strides, in bytes, let ids
-     * and logits lie in an array of records; 0 means packed. */
+     * length. The strides, in bytes, let ids and logits lie in an array of records; 0 means packed.
+     */
     const int32_t *ids;
     size_t id_stride;
     size_t logit_stride;

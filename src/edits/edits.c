@@ -17,7 +17,7 @@ void edit_view(struct view *view, const struct settings *settings, const struct 
         return;
     }
 
-    /* A ban beats any other edit, and costs least while there are none to undo. */
+    /* A ban beats any other edit, so it can be a restriction. */
     restrict_to_list(view, setting_list(settings, SAMPLING_ALLOWED_TOKENS));
     restrict_to_list(view, setting_list(settings, SAMPLING_BANNED_TOKENS));
     edit_ngram_ban(view, settings, history);

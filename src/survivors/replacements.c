@@ -204,17 +204,6 @@ void view_replace_many(struct view *view, const int32_t *ids, size_t n, const ui
         view_replace(view, ids, n, view->scratch->keys);
 }
 
-void view_ban(struct view *view, const int32_t *ids, size_t n)
-{
-    uint32_t *allowed = n ? view_own_allowed(view) : NULL;
-    for (size_t i = 0; i < n; i++) {
-        size_t id = (uint32_t)ids[i];
-        bool was_allowed = bitmap_take(allowed, id);
-        if (view->n_replaced && !was_allowed)
-            replace_again(view, id, -INFINITY);
-    }
-}
-
 void apply_replacements(const struct view *view, size_t block, float lowest, float *out)
 {
     const struct scratch *scratch = view->scratch;

@@ -52,6 +52,13 @@ void view_restrict(struct view *view, const uint32_t *mask, size_t n_words)
         narrow_allowed(view, mask, min_size(n_words, mask_words(view)));
 }
 
+void view_ban(struct view *view, const int32_t *ids, size_t n)
+{
+    uint32_t *allowed = n ? view_own_allowed(view) : NULL;
+    for (size_t i = 0; i < n; i++)
+        bitmap_take(allowed, (uint32_t)ids[i]);
+}
+
 void view_force(struct view *view, int32_t id)
 {
     bool allowed = !view->allowed || bitmap_has(view->allowed, (size_t)id);

@@ -53,6 +53,9 @@ INTERNAL sampling_status scatter_list(struct view *view, struct row row, struct 
 /* Removes the tokens that have no bit in the mask. */
 INTERNAL void view_restrict(struct view *view, const uint32_t *mask, size_t n_words);
 
+/* Removes these tokens, which may repeat. */
+INTERNAL void view_ban(struct view *view, const int32_t *ids, size_t n);
+
 /* Removes all tokens but one. That one gets the logit 0, unless a mask has removed it. */
 INTERNAL void view_force(struct view *view, int32_t id);
 
@@ -103,9 +106,6 @@ INTERNAL void view_replace(struct view *view, const int32_t *ids, size_t n, cons
  * mask of all the other tokens, or NULL. */
 INTERNAL void view_replace_many(struct view *view, const int32_t *ids, size_t n,
                                 const uint32_t *others);
-
-/* Sets tokens to -inf. They may repeat. */
-INTERNAL void view_ban(struct view *view, const int32_t *ids, size_t n);
 
 static inline float view_get(const struct view *view, int32_t id)
 {
