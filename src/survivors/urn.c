@@ -97,7 +97,8 @@ static bool accept_block(struct urn *urn, size_t index, struct random *random)
     float mass = urn->weigher.kernels->weigh(ready.run.logits, block.size, &ready.weighing,
                                              scratch_of(urn->survivors)->weights,
                                              lane_masses_of(urn, index));
-    return record_mass(urn, index, mass, false) > needed;
+    /* A NaN, if another thread has written one, must end the draw too. */
+    return !(record_mass(urn, index, mass, false) <= needed);
 }
 
 int32_t urn_draw(struct urn *urn, struct random *random)

@@ -232,6 +232,16 @@ static void the_rare_tail(void **state)
     check_tail(5000, -13, 0.011175, 20000);
 }
 
+/* A rough sum is 6 percent too high for the first token, and right for the second. */
+static void rough_sums_leave_no_bias(void **state)
+{
+    (void)state;
+    struct scenario *s = scenario_of(constant_row(2048, -INFINITY), 2048, NO_SETTINGS);
+    s->logits[0] = 0.3068f;
+    s->logits[1024] = 0;
+    check_draws(s, 100000);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -251,6 +261,7 @@ int main(void)
         TEST(masks_edits_and_lists),
         TEST(extreme_scales),
         TEST(the_rare_tail),
+        TEST(rough_sums_leave_no_bias),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -95,6 +95,9 @@ static void lists(void **state)
         assert_past(
             sampling_draw(work, sampler, unreadable, SAMPLING_F32, 3, NULL, &report, &token),
             message, SAMPLING_MAX_LIST);
+        step = (sampling_step){.size = sizeof step, .ids = unreadable};
+        assert_past(sampling_draw(work, sampler, unreadable, SAMPLING_F32, *n, &step, NULL, &token),
+                    message, SAMPLING_MAX_LIST);
     }
     assert_past(sampling_set_sequences(sampler, SAMPLING_BANNED_SEQUENCES, unreadable,
                                        SAMPLING_MAX_SEQUENCE + 1,

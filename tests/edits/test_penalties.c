@@ -126,6 +126,19 @@ static void sink_a_token_that_a_bias_had_lifted(void **state)
     assert_survivors(s, 0, 1, 2, 3, 4);
 }
 
+static void hide_no_nan_in_a_long_history(void **state)
+{
+    (void)state;
+    struct scenario *s =
+        scenario_of(constant_row(3000, -100), 3000,
+                    SETTINGS({SAMPLING_TOP_K, 5}, {SAMPLING_FREQUENCY_PENALTY, 1}));
+    for (int32_t id = 0; id < 300; id++) {
+        s->logits[id] = id == 200 ? NAN : -0.25f * (float)id;
+        recipe_add_output(&s->recipe, IDS(id));
+    }
+    assert_fails(s, SAMPLING_NAN_LOGIT);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -140,6 +153,7 @@ int main(void)
         TEST(agrees_with_the_reference),
         TEST(reach_the_tokens_that_dry_uncovers),
         TEST(sink_a_token_that_a_bias_had_lifted),
+        TEST(hide_no_nan_in_a_long_history),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
