@@ -17,7 +17,8 @@
  *   matcher or request, or else on its workspace. A const handle gets none: its status says all.
  * - One thread uses a handle at a time, but any number may share one that they all pass as const.
  *   Handles share nothing.
- * - Input is borrowed for the call alone and never written. An empty array may be NULL.
+ * - Input is borrowed for the call alone, is never written, and must not change meanwhile. An empty
+ *   array may be NULL.
  * - Structs begin with their own size and grow at the end: zero them, then set `size`.
  * - Equal settings and seed, and the same calls on equal logit values, give the same bits on every
  *   CPU.

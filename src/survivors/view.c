@@ -197,10 +197,9 @@ int32_t view_find_nan(struct view *view)
     for (size_t block = 0; view->may_hold_nan && block < view->n_blocks; block++) {
         if (!match_nans(view, block, nans))
             continue;
-        size_t word = 0;
-        while (!nans[word])
-            word++;
-        return (int32_t)(block * BLOCK + word * 32 + lowest_bit(nans[word]));
+        for (size_t word = 0; word < BLOCK_WORDS; word++)
+            if (nans[word])
+                return (int32_t)(block * BLOCK + word * 32 + lowest_bit(nans[word]));
     }
     return -1;
 }
