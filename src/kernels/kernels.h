@@ -146,7 +146,9 @@ struct kernels {
     /* For a block of float32 logits, writes the least that each lane weighs. `other` is the mass
      * from `split` up, which may be NaN for none. Rough sums take a third to half the time. */
     struct weight_sums (*sum_lanes)(const struct run *run, const struct weighing *weighing,
-                                    float split, bool roughly, float *lane_sums);
+                                    float split, float *lane_sums);
+    struct weight_sums (*sum_lanes_roughly)(const struct run *run, const struct weighing *weighing,
+                                            float split, float *lane_sums);
 
     /* From the lane maxima of several blocks, the least that each lane weighs and the most that
      * each block does. */

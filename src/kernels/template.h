@@ -28,6 +28,7 @@ ALWAYS_INLINE vec load_as(const void *logits, sampling_dtype dtype, size_t vecto
 
 #include "kernels/compare.h"
 #include "kernels/elementwise.h"
+#include "kernels/rough.h"
 #include "kernels/scan.h"
 #include "kernels/weigh.h"
 
@@ -47,6 +48,7 @@ const struct kernels KERNELS = {
     .add_mass = add_mass,
     .weigh = weigh,
     .sum_lanes = sum_lanes,
+    .sum_lanes_roughly = sum_lanes_roughly,
     .add_mass_and_drop = add_mass_and_drop,
     .weigh_unscanned = weigh_unscanned,
     .to_logprobs = to_logprobs,

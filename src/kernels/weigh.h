@@ -32,19 +32,6 @@ ALWAYS_INLINE struct exponential exponential(vec logits, const struct weighing *
     return (struct exponential){power, fraction};
 }
 
-/* 2^x with straight lines between whole x, which is how a float's bits read. Adding 1.5 * 2^15
- * leaves x in 256ths in the low bits. It is from 0.14 percent too low to 6.3 percent too high. */
-ALWAYS_INLINE struct exponential rough_exponential(vec logits, const struct weighing *weighing,
-                                                   bool zeroes)
-{
-    vec floors = vec_splat(weighing->floor);
-    vec rounded = vec_fma(vec_max(floors, logits), vec_splat(weighing->scale),
-                          vec_splat(0x1.8p15F + 127 - weighing->offset));
-    vec power = vec_shift_left(rounded, 15);
-    return (struct exponential){zeroes ? vec_keep(vec_at_least(logits, floors), power) : power,
-                                vec_pinned(vec_splat(1))};
-}
-
 enum extra {
     NO_EXTRA,
     EXTRA_STORE,
@@ -58,7 +45,6 @@ enum extra {
  * that is not chosen folds away. */
 struct summing {
     enum extra extra;
-    bool is_rough;
     sampling_dtype dtype;
     struct weighing weighing;
     float level;
@@ -69,8 +55,7 @@ struct summing {
 ALWAYS_INLINE void add_vector(struct summing *sum, const void *logits, size_t index, bool zeroes)
 {
     vec values = vec_pinned(load_as(logits, sum->dtype, index));
-    struct exponential weight = sum->is_rough ? rough_exponential(values, &sum->weighing, zeroes)
-                                              : exponential(values, &sum->weighing, zeroes);
+    struct exponential weight = exponential(values, &sum->weighing, zeroes);
     sum->mass = vec_fma(weight.power, weight.fraction, sum->mass);
     if (sum->extra == EXTRA_STORE || sum->extra == EXTRA_STORE_AND_MAX)
         vec_store(sum->weights + index * LANES, vec_mul(weight.power, weight.fraction));
@@ -87,28 +72,18 @@ ALWAYS_INLINE void add_vector(struct summing *sum, const void *logits, size_t in
     }
 }
 
-ALWAYS_INLINE void swap_vectors(vec *a, vec *b)
-{
-    vec first = *a;
-    *a = *b;
-    *b = first;
-}
-
 /* Two sums take turns, so that neither waits for its last multiply-add. */
 ALWAYS_INLINE void add_block(struct summing *sum, const void *logits, size_t n, bool zeroes)
 {
-    bool sums_other = sum->is_rough && sum->extra == EXTRA_SPLIT;
-    vec mass = vec_splat(0), other = mass;
+    vec waiting = vec_splat(0);
     TWICE_IF_ROOM
     for (size_t i = 0; i < n / GROUP * (GROUP / LANES); i++) {
         add_vector(sum, logits, i, zeroes);
-        swap_vectors(&sum->mass, &mass);
-        if (sums_other)
-            swap_vectors(&sum->other, &other);
+        vec added = sum->mass;
+        sum->mass = waiting;
+        waiting = added;
     }
-    sum->mass = vec_add(sum->mass, mass);
-    if (sums_other)
-        sum->other = vec_add(sum->other, other);
+    sum->mass = vec_add(sum->mass, waiting);
 }
 
 /* Under a cut most vectors hold no survivor. */
@@ -159,26 +134,13 @@ static float weigh(const float *logits, size_t n, const struct weighing *weighin
     return vec_sum_across(sum.mass);
 }
 
-ALWAYS_INLINE struct weight_sums sum_lanes_as(const struct run *run, struct summing sum,
-                                              float *lane_sums)
-{
-    add_survivors(&sum, run->logits, run->size);
-    vec_store(lane_sums, sum.is_rough ? vec_mul(sum.mass, vec_splat(LEAST_OF_ROUGH)) : sum.mass);
-    return (struct weight_sums){vec_sum_across(sum.mass),
-                                sum.extra ? vec_sum_across(sum.other) : 0};
-}
-
 static struct weight_sums sum_lanes(const struct run *run, const struct weighing *weighing,
-                                    float split, bool roughly, float *lane_sums)
+                                    float split, float *lane_sums)
 {
     struct summing sum = {.extra = EXTRA_SPLIT, .weighing = *weighing, .level = split};
-    if (!roughly)
-        return sum_lanes_as(run, sum, lane_sums);
-    sum.is_rough = true;
-    if (!isnan(split))
-        return sum_lanes_as(run, sum, lane_sums);
-    sum.extra = NO_EXTRA;
-    return sum_lanes_as(run, sum, lane_sums);
+    add_survivors(&sum, run->logits, run->size);
+    vec_store(lane_sums, sum.mass);
+    return (struct weight_sums){vec_sum_across(sum.mass), vec_sum_across(sum.other)};
 }
 
 ALWAYS_INLINE void weigh_unscanned_as(sampling_dtype dtype, enum extra extra, struct run run,
@@ -218,18 +180,6 @@ static void to_logprobs(float *logits, size_t n, const struct rescaling *rescali
         /* This is -inf for -inf, and the lowest float for any other logit. */
         vec least = vec_fma(found, vec_splat(1e-30F), vec_splat(-FLT_MAX));
         vec_store(logits + n - LANES, vec_max(least, vec_fma(vec_sub(found, top), factor, shift)));
-    }
-}
-
-static void bound_by_maxima(const struct run *maxima, const struct weighing *weighing,
-                            float *lane_masses, float *masses)
-{
-    const struct weighing given = *weighing;
-    const float *logits = maxima->logits;
-    for (size_t i = 0, n = maxima->size / LANES; i < n; i++) {
-        vec weights = rough_exponential(vec_load(logits + i * LANES), &given, true).power;
-        vec_store(lane_masses + i * LANES, vec_mul(weights, vec_splat(LEAST_OF_ROUGH)));
-        masses[i] = vec_sum_across(weights) * (LANE_DEPTH * MOST_OF_ROUGH);
     }
 }
 

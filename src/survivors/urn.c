@@ -37,8 +37,9 @@ struct weight_sums urn_sum_block(struct urn *urn, const struct block *block, flo
                                  bool roughly)
 {
     struct weighable ready = weigher_prepare(&urn->weigher, block);
-    struct weight_sums sums = urn->weigher.kernels->sum_lanes(
-        &ready.run, &ready.weighing, split, roughly, lane_masses_of(urn, block->index));
+    const struct kernels *kernels = urn->weigher.kernels;
+    struct weight_sums sums = (roughly ? kernels->sum_lanes_roughly : kernels->sum_lanes)(
+        &ready.run, &ready.weighing, split, lane_masses_of(urn, block->index));
     record_mass(urn, block->index, (float)sums.mass, roughly);
     return sums;
 }

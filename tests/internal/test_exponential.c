@@ -78,7 +78,8 @@ static void check_rough_bounds(const struct kernels *kernels, float logit,
     fill_floats(copies, BLOCK, logit);
     float mass = kernels->weigh(copies, BLOCK, weighing, weights, exact);
     struct run block = {copies, SAMPLING_F32, BLOCK};
-    float most = (float)kernels->sum_lanes(&block, weighing, NAN, true, least).mass * MOST_OF_ROUGH;
+    float most =
+        (float)kernels->sum_lanes_roughly(&block, weighing, NAN, least).mass * MOST_OF_ROUGH;
     kernels->bound_by_maxima(&(struct run){copies, SAMPLING_F32, LANES}, weighing, of_maxima,
                              &bound);
     CHECK(least[0] <= exact[0] && of_maxima[0] <= weights[0] && mass <= most && mass <= bound,
