@@ -1,12 +1,15 @@
 #!/usr/bin/env python3
-"""Prints the targets as a Markdown table from the sweep's CSV, and can plot them (matplotlib)."""
+"""Prints the targets as Markdown tables from runs of the sweep, and can plot them (matplotlib)."""
 
 import argparse
 import re
+from collections.abc import Callable
+from statistics import median_low
 
 from report import Result, describe_machine, load
 
 Table = dict[str, dict[str, Result]]  # by case, then kernel set
+Runs = dict[str, list[Result]]  # by line, fastest first
 
 TITLES = {
     "01": "greedy",
@@ -30,18 +33,34 @@ KERNEL_SETS = {"avx512": "AVX-512", "avx2": "AVX2", "neon": "NEON"}
 PEER_NAMES = {"pytorch": "PyTorch", "numpy": "NumPy", "onnxruntime": "ONNX Runtime"}
 
 
-def targets(results: list[Result]) -> Table:
-    """Where a target has several cases or rows, the slowest."""
-    table: Table = {number: {} for number in TITLES}
-    for result in sorted(results, key=lambda r: r.median_us):
-        found = re.fullmatch(r"(\d\d)-[^/]*/[^/]*/(\w+)/f32/warm/aligned", result.line)
+def group_runs(results: list[Result]) -> Runs:
+    runs: Runs = {}
+    for result in sorted(results, key=lambda r: r.reads):
         # Only llama.cpp runs line 2 in its own order, and it is not that line's fastest peer.
-        is_shown = result.part == "targets" and "llama-order" not in result.line
-        if found and is_shown and result.who == "c":
-            table[found[1]][found[2]] = result
-    if not all(table.values()):
+        if result.part == "targets" and result.who == "c" and "llama-order" not in result.line:
+            runs.setdefault(result.line, []).append(result)
+    return runs
+
+
+def middle(results: list[Result]) -> Result:
+    return results[(len(results) - 1) // 2]
+
+
+def best(results: list[Result]) -> Result:
+    return results[0]
+
+
+def targets(
+    runs: Runs, choose: Callable[[list[Result]], Result], variant: str = "f32/warm"
+) -> Table:
+    """One run of each line and, where a target has several cases or rows, the slowest."""
+    table: Table = {}
+    for result in sorted(map(choose, runs.values()), key=lambda r: r.reads):
+        if found := re.fullmatch(rf"(\d\d)-[^/]*/[^/]*/(\w+)/{variant}/aligned", result.line):
+            table.setdefault(found[1], {})[found[2]] = result
+    if "01" not in table:
         raise SystemExit("the CSV lacks a target: run the sweep with --part=targets")
-    return table
+    return dict(sorted(table.items()))
 
 
 def kernel_sets(table: Table) -> list[str]:
@@ -55,24 +74,55 @@ def peer_of(result: Result) -> tuple[str, float] | None:
     return (PEER_NAMES.get(peer.who, peer.who), peer.median_us / result.read_us)
 
 
-def print_table(table: Table) -> None:
+def in_reads(result: Result) -> str:
+    return f"**{result.reads:.2f}**" if result.reads > result.target else f"{result.reads:.2f}"
+
+
+def print_row(*cells: str) -> None:
+    print("|", " | ".join(cells), "|")
+
+
+def print_targets(runs: Runs, variant: str) -> None:
+    table, bests = targets(runs, middle, variant), targets(runs, best, variant)
     isas = kernel_sets(table)
-    columns = [f"{KERNEL_SETS[isa]}: median | p99 | target" for isa in isas]
-    print("| # | Work |", " | ".join(columns), "| Fastest peer | Its time over ours |")
-    print("|--:|---|" + "--:|" * 3 * len(isas) + "---|--:|")
+    print(f"\n{variant}, in reads, as", " / ".join(KERNEL_SETS[isa] for isa in isas), end="\n\n")
+    print_row(
+        "#", "Work", "Target", "Best run", "Middle run", "p99", "Fastest peer", "Its time over ours"
+    )
+    print("|--:|---|--:|--:|--:|--:|---|--:|")
     for number, by_isa in table.items():
-        cells = [str(int(number)), TITLES[number]]
-        for r in (by_isa[isa] for isa in isas):
-            median = f"**{r.reads:.2f}**" if r.reads > r.target else f"{r.reads:.2f}"
-            cells += [median, f"{r.p99_us / r.read_us:.1f}", f"{r.target:g}"]
-        first = by_isa[isas[0]]
-        peer = peer_of(first)
-        cells += [f"{peer[0]} {peer[1]:,.1f}", f"{peer[1] / first.reads:.1f}"] if peer else ["", ""]
-        print("|", " | ".join(cells), "|")
-    print("\nIn reads; bold is over the target. The slowest cases of lines 11 and 16:\n")
-    for number in ("11", "16"):
-        for isa in isas:
-            print(f"- `{table[number][isa].line.removesuffix('/f32/warm/aligned')}`")
+        results = [by_isa[isa] for isa in isas]
+        peer = peer_of(results[0])
+        print_row(
+            str(int(number)),
+            TITLES[number],
+            " / ".join(f"{r.target:g}" for r in results),
+            " / ".join(in_reads(bests[number][isa]) for isa in isas),
+            " / ".join(map(in_reads, results)),
+            " / ".join(
+                f"{median_low(run.p99_us / run.read_us for run in runs[r.line]):.1f}"
+                for r in results
+            ),
+            f"{peer[0]} {peer[1]:,.1f}" if peer else "",
+            f"{peer[1] / results[0].reads:,.1f}" if peer else "",
+        )
+
+
+def print_16_bit_rows(runs: Runs) -> None:
+    wide = targets(runs, best)
+    narrow = [targets(runs, best, f"{dtype}/warm") for dtype in ("f16", "bf16")]
+    print("\nTime over float32's, in the best runs\n")
+    print_row("#", "Float16", "Bfloat16")
+    print("|--:|--:|--:|")
+    for number in narrow[0]:
+        ratios = (
+            " / ".join(
+                f"{table[number][isa].reads / wide[number][isa].reads:.2f}"
+                for isa in kernel_sets(wide)
+            )
+            for table in narrow
+        )
+        print_row(str(int(number)), *ratios)
 
 
 def plot(table: Table, path: str) -> None:
@@ -111,15 +161,18 @@ def plot(table: Table, path: str) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("files", nargs="*", help="by default, standard input")
-    parser.add_argument("--plot", help="write this .svg or .png file")
+    parser.add_argument("files", nargs="+", help="one for each run")
+    parser.add_argument("--plot", help="write the middle runs to this .svg or .png file")
     arguments = parser.parse_args()
-    results = load(arguments.files)
-    table = targets(results)
-    print_table(table)
-    print(f"\n{describe_machine(results)}.")
+    # One by one, so that each result meets the peers of its own run.
+    results = [result for path in arguments.files for result in load([path])]
+    runs = group_runs(results)
+    print(f"{describe_machine(results)}.")
+    print_targets(runs, "f32/warm")
+    print_targets(runs, "f32/cold")
+    print_16_bit_rows(runs)
     if arguments.plot:
-        plot(table, arguments.plot)
+        plot(targets(runs, middle), arguments.plot)
 
 
 if __name__ == "__main__":

@@ -105,9 +105,11 @@ class Planner
                 for (const std::string &isa : isas) {
                     const std::string name = timed.name + "/" + rows + "/" + isa;
                     lines.push_back({"targets", name, first_15 && isa == isas[0]});
+                    if (first_15 && timed.target.avx2_reads > 0)
+                        for (const char *type : {"/f16", "/bf16"})
+                            lines.push_back({"targets", name + type, false});
                     if (timed.target.cold_reads > 0)
-                        for (const char *variant : {"/f16", "/bf16", "/f32/cold"})
-                            lines.push_back({"targets", name + variant, false});
+                        lines.push_back({"targets", name + "/f32/cold", false});
                 }
         }
     }
