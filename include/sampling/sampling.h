@@ -486,7 +486,7 @@ typedef struct sampling_rows {
     int32_t repeat_row; /* nonzero if `logits` is one row that stands for all n_rows */
     size_t n_logits;    /* in each row */
     size_t n_rows;
-    size_t row_stride; /* in bytes; 0 means packed */
+    size_t row_stride; /* in bytes; 0 means packed, which rows with a logit_stride are not */
 
     /* Optional: a struct for each row, in which all zero bytes stand for none. An array needs its
      * stride, in bytes: at least the size of the struct. */

@@ -14,6 +14,21 @@ static sampling_status check_struct_stride(const void *structs, size_t stride, s
     return SAMPLING_OK;
 }
 
+static const sampling_step *step_at(const sampling_rows *rows, size_t index)
+{
+    return (const void *)((const char *)rows->steps + index * rows->step_stride);
+}
+
+/* Where a row of records ends is for the caller to say, since each step has a stride of its own. */
+static sampling_status check_packed_rows(const sampling_rows *rows, struct error *error)
+{
+    bool are_packed = rows->n_rows > 1 && !rows->row_stride && !rows->repeat_row;
+    for (size_t i = 0; are_packed && rows->steps && i < rows->n_rows; i++)
+        if (step_at(rows, i)->logit_stride > dtype_size((sampling_dtype)rows->dtype))
+            return REFUSE(error, "row %zu has a logit_stride, so the rows need a row_stride", i);
+    return SAMPLING_OK;
+}
+
 sampling_status check_rows(const sampling_rows *rows, struct error *error)
 {
     TRY(check_sized(rows, sizeof *rows, "sampling_rows", error));
@@ -26,6 +41,7 @@ sampling_status check_rows(const sampling_rows *rows, struct error *error)
                       packed_row_size(rows), rows->row_stride);
     TRY(check_struct_stride(rows->steps, rows->step_stride, sizeof *rows->steps, "step_stride",
                             error));
+    TRY(check_packed_rows(rows, error));
     return check_struct_stride(rows->logprobs, rows->logprobs_stride, sizeof *rows->logprobs,
                                "logprobs_stride", error);
 }
@@ -43,7 +59,7 @@ struct position position_in_rows(const sampling_rows *rows, size_t index)
     const char *logits = (const char *)rows->logits + index * stride;
     struct position position = {.row = ROW_OF(logits, (sampling_dtype)rows->dtype, rows->n_logits)};
     if (rows->steps) {
-        const void *step = (const char *)rows->steps + index * rows->step_stride;
+        const sampling_step *step = step_at(rows, index);
         position.step = is_blank(step, sizeof *position.step) ? NULL : step;
     }
     if (rows->logprobs) {

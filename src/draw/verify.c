@@ -155,8 +155,9 @@ NOT_INLINED sampling_status verify_draft(sampling_workspace *work, sampling_samp
             sampler->note = note;
             return status;
         }
-        sampler_commit(sampler, token);
+        /* The draft may be a rolled-back tail of the history, which the commit overwrites. */
         agrees = count < draft->n_tokens && token == draft->tokens[count];
+        sampler_commit(sampler, token);
         tokens[count] = token;
     }
     *n_tokens = count;

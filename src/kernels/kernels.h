@@ -143,8 +143,9 @@ struct kernels {
     float (*weigh)(const float *logits, size_t n, const struct weighing *weighing, float *weights,
                    float *lane_sums);
 
-    /* For a block of float32 logits, writes the least that each lane weighs. `other` is the mass
-     * from `split` up, which may be NaN for none. Rough sums take a third to half the time. */
+    /* For a block, writes the least that each lane weighs. `other` is the mass from `split` up,
+     * which may be NaN for none. Rough sums take a third to half the time, and exact ones need
+     * float32. */
     struct weight_sums (*sum_lanes)(const struct run *run, const struct weighing *weighing,
                                     float split, float *lane_sums);
     struct weight_sums (*sum_lanes_roughly)(const struct run *run, const struct weighing *weighing,

@@ -28,15 +28,16 @@ struct lane_sums {
 };
 
 /* Some CPUs compare and add on the same units, so each pair is joined by a multiply-add. */
-ALWAYS_INLINE struct lane_sums add_rough_pairs(const float *logits, size_t n,
+ALWAYS_INLINE struct lane_sums add_rough_pairs(sampling_dtype dtype, struct run run,
                                                const struct weighing *weighing, vec splits,
                                                bool is_split)
 {
     struct lane_sums sums = {vec_splat(0), vec_splat(0)};
-    vec one = vec_pinned(vec_splat(1));
+    vec one = vec_splat(1);
     ROLLED
-    for (size_t i = 0; i < n; i += 2 * LANES) {
-        vec a = vec_pinned(vec_load(logits + i)), b = vec_pinned(vec_load(logits + i + LANES));
+    for (size_t i = 0; i < run.size / LANES; i += 2) {
+        vec a = vec_pinned(load_as(run.logits, dtype, i)),
+            b = vec_pinned(load_as(run.logits, dtype, i + 1));
         vec of_a = rough_weights(a, weighing, false), of_b = rough_weights(b, weighing, false);
         if (is_split)
             sums.other = vec_add(sums.other, vec_fma(vec_keep(vec_at_least(a, splits), of_a), one,
@@ -68,8 +69,8 @@ static struct weight_sums sum_lanes_roughly(const struct run *run, const struct 
     vec splits = vec_splat(split);
     struct lane_sums sums =
         given.is_cut   ? add_rough_survivors(run->logits, run->size, &given, splits)
-        : isnan(split) ? add_rough_pairs(run->logits, run->size, &given, splits, false)
-                       : add_rough_pairs(run->logits, run->size, &given, splits, true);
+        : isnan(split) ? FOR_DTYPE(run->dtype, add_rough_pairs, *run, &given, splits, false)
+                       : FOR_DTYPE(run->dtype, add_rough_pairs, *run, &given, splits, true);
     vec_store(lane_sums, vec_mul(sums.mass, vec_splat(LEAST_OF_ROUGH)));
     return (struct weight_sums){vec_sum_across(sums.mass), vec_sum_across(sums.other)};
 }

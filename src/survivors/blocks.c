@@ -98,20 +98,35 @@ bool next_block(const struct survivors *survivors, float lowest, struct block *b
     return found;
 }
 
+/* How many leading blocks can be summed as they were given, since none of them is cut or hidden. */
+static size_t count_whole_blocks(const struct survivors *survivors)
+{
+    bool is_whole = !survivors->n_listed && !survivors->view->allowed &&
+                    survivors->cut.logit == LOWEST_LOGIT && survivors->cut.last_tie == EVERY_TIE;
+    return is_whole ? survivors->view->n_vocab / BLOCK : 0;
+}
+
+bool open_run(const struct survivors *survivors, size_t index, float lowest, struct block *block,
+              struct run *run)
+{
+    if (!place_block(survivors, index, lowest, block))
+        return false;
+    bool is_whole = index < count_whole_blocks(survivors);
+    if (!is_whole)
+        load_block(survivors, block);
+    *run = is_whole ? view_run(survivors->view, index, 1) : run_of(block);
+    return true;
+}
+
 bool next_run(const struct survivors *survivors, float lowest, struct block *block, struct run *run)
 {
-    const struct view *view = survivors->view;
-    bool is_whole = !survivors->n_listed && !view->allowed &&
-                    survivors->cut.logit == LOWEST_LOGIT && survivors->cut.last_tie == EVERY_TIE;
-    size_t first = peek_block(survivors, lowest, block),
-           n_whole = is_whole ? view->n_vocab / BLOCK : 0;
+    size_t first = peek_block(survivors, lowest, block), n_whole = count_whole_blocks(survivors);
     size_t end = first;
     for (; end < n_whole && peek_block(survivors, lowest, block) == end; end++)
         block->ahead &= block->ahead - 1;
     if (end > first) {
         block->floor = lowest;
-        *run = (struct run){logit_at(view->logits, view->dtype, first * BLOCK), view->dtype,
-                            (end - first) * BLOCK};
+        *run = view_run(survivors->view, first, end - first);
         return true;
     }
     bool found = next_block(survivors, lowest, block);

@@ -36,8 +36,11 @@ INTERNAL bool next_block(const struct survivors *survivors, float lowest, struct
 #define FOR_EACH_BLOCK(name, survivors, lowest)                                                    \
     for (struct block name = {0}; next_block(survivors, lowest, &(name));)
 
-/* Like next_block, for sums. Where no survivor is cut or hidden it takes consecutive blocks at
- * once, in place and in the row's own type. Else `run` is the one block. */
+/* Like open_block and next_block, for sums. Where no survivor is cut or hidden, `run` is the row in
+ * place and in its own type, and the second takes consecutive blocks at once. Else it is the block.
+ */
+INTERNAL bool open_run(const struct survivors *survivors, size_t index, float lowest,
+                       struct block *block, struct run *run);
 INTERNAL bool next_run(const struct survivors *survivors, float lowest, struct block *block,
                        struct run *run);
 
@@ -138,9 +141,9 @@ static inline float float_above(float value)
 }
 
 /* In a block of a description, all from this logit up rank ahead of the token. */
-static inline float lowest_ahead(const struct block *block, int32_t token, float logit)
+static inline float lowest_ahead(size_t index, int32_t token, float logit)
 {
-    return block->index < (size_t)token / BLOCK ? logit : float_above(logit);
+    return index < (size_t)token / BLOCK ? logit : float_above(logit);
 }
 
 static inline float float_below(float value)

@@ -70,27 +70,24 @@ static void bound_by_lanes(struct trial *trial)
 }
 
 /* The mass of a block, and as `other` the part of it that is ahead of the token. */
-static struct weight_sums split_block(const struct trial *trial, const struct block *block,
-                                      bool roughly)
+static struct weight_sums split_block(const struct trial *trial, size_t index, bool roughly)
 {
-    bool leads = scratch_of(trial->urn->survivors)->block_maxima[block->index] >= trial->logit;
-    float split = leads ? lowest_ahead(block, trial->token, trial->logit) : NAN;
-    struct weight_sums sums = urn_sum_block(trial->urn, block, split, roughly);
-    size_t n_ties = count_earlier_ties(block, trial->token);
-    if (n_ties)
-        sums.other += (double)n_ties * weigh_logit(&trial->urn->weigher, trial->logit);
+    struct urn *urn = trial->urn;
+    bool leads = scratch_of(urn->survivors)->block_maxima[index] >= trial->logit;
+    float split = leads ? lowest_ahead(index, trial->token, trial->logit) : NAN;
+    struct weight_sums sums = urn_sum_block(urn, index, split, roughly);
+    struct block own;
+    if (index == (size_t)trial->token / BLOCK &&
+        open_block(urn->survivors, index, trial->logit, &own))
+        sums.other += (double)count_earlier_ties(&own, trial->token) *
+                      weigh_logit(&urn->weigher, trial->logit);
     return sums;
 }
 
 static void refine_push(struct trial *trial, size_t index)
 {
-    struct block block;
-    struct weight_sums sums = {0};
-    bool roughly = false;
-    if (urn_open_block(trial->urn, index, &block)) {
-        roughly = !trial->blocks.is_rough[index] && index != (size_t)trial->token / BLOCK;
-        sums = split_block(trial, &block, roughly);
-    }
+    bool roughly = !trial->blocks.is_rough[index] && index != (size_t)trial->token / BLOCK;
+    struct weight_sums sums = split_block(trial, index, roughly);
     float ahead = (float)sums.other, behind = (float)(sums.mass - sums.other);
     float down = roughly ? LEAST_OF_ROUGH : 1, up = roughly ? MOST_OF_ROUGH : 1;
     float most = push_of(ahead * up, behind * down, trial->p_low);

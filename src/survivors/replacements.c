@@ -99,7 +99,8 @@ static void list_replacements(struct view *view, const int32_t *ids, size_t n, c
 {
     const struct scratch scratch = *view->scratch;
     view_own_allowed(view);
-    if (!view->n_replaced) {
+    if (!view->has_lists) {
+        view->has_lists = true;
         memset(scratch.last_replacements, 0, view->n_blocks * LANES * sizeof(uint32_t));
         view->kernels->fill(scratch.lane_maxima, view->n_blocks * LANES, -INFINITY);
     }

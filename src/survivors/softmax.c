@@ -13,7 +13,7 @@
 
 static struct run whole_blocks(const struct view *view)
 {
-    return (struct run){view->logits, view->dtype, view->n_vocab / BLOCK * BLOCK};
+    return view_run(view, 0, view->n_vocab / BLOCK);
 }
 
 /* Padded, so its results go through scratch->weights. It is empty if the row ends with a block. */

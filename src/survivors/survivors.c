@@ -90,7 +90,7 @@ static void ranks_by_counting(const struct survivors *survivors, const int32_t *
         for (size_t i = 0; i < n; i++) {
             if (!ranks[i] || scratch_of(survivors)->block_maxima[block.index] < logits[i])
                 continue;
-            float ahead = lowest_ahead(&block, tokens[i], logits[i]);
+            float ahead = lowest_ahead(block.index, tokens[i], logits[i]);
             ranks[i] +=
                 (int32_t)(kernels_of(survivors)->count(block.logits, block.size, ahead, INFINITY) +
                           count_earlier_ties(&block, tokens[i]));

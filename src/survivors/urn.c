@@ -24,23 +24,22 @@ static float record_mass(struct urn *urn, size_t index, float mass, bool is_roug
     return urn->blocks->masses[index] = is_rough ? mass * MOST_OF_ROUGH : mass;
 }
 
-bool urn_open_block(struct urn *urn, size_t index, struct block *block)
+struct weight_sums urn_sum_block(struct urn *urn, size_t index, float split, bool roughly)
 {
-    if (open_block(urn->survivors, index, urn->weigher.lowest, block))
-        return true;
-    fill_floats(lane_masses_of(urn, index), LANES, 0);
-    record_mass(urn, index, 0, false);
-    return false;
-}
-
-struct weight_sums urn_sum_block(struct urn *urn, const struct block *block, float split,
-                                 bool roughly)
-{
-    struct weighable ready = weigher_prepare(&urn->weigher, block);
-    const struct kernels *kernels = urn->weigher.kernels;
-    struct weight_sums sums = (roughly ? kernels->sum_lanes_roughly : kernels->sum_lanes)(
-        &ready.run, &ready.weighing, split, lane_masses_of(urn, block->index));
-    record_mass(urn, block->index, (float)sums.mass, roughly);
+    const struct weigher *weigher = &urn->weigher;
+    struct weight_sums sums = {0};
+    struct block block = {0};
+    struct run run;
+    bool takes_any_type = roughly && !weigher->extreme;
+    if (takes_any_type ? open_run(urn->survivors, index, weigher->lowest, &block, &run)
+                       : open_block(urn->survivors, index, weigher->lowest, &block)) {
+        struct weighable ready = weigher_prepare(weigher, &block);
+        sums = (roughly ? weigher->kernels->sum_lanes_roughly : weigher->kernels->sum_lanes)(
+            takes_any_type ? &run : &ready.run, &ready.weighing, split, lane_masses_of(urn, index));
+    } else {
+        fill_floats(lane_masses_of(urn, index), LANES, 0);
+    }
+    record_mass(urn, index, (float)sums.mass, roughly);
     return sums;
 }
 
@@ -65,9 +64,8 @@ struct urn urn_fill(const struct survivors *survivors, struct block_masses *bloc
     size_t tie_block = min_size((size_t)survivors->cut.last_tie / BLOCK, urn.n_blocks);
     bound_blocks(&urn, 0, tie_block, survivors->cut.logit);
     bound_blocks(&urn, tie_block + 1, urn.n_blocks, float_above(survivors->cut.logit));
-    struct block block;
-    if (tie_block < urn.n_blocks && urn_open_block(&urn, tie_block, &block))
-        urn_sum_block(&urn, &block, NAN, true);
+    if (tie_block < urn.n_blocks)
+        urn_sum_block(&urn, tie_block, NAN, true);
     return urn;
 }
 
@@ -86,18 +84,19 @@ static bool accept_block(struct urn *urn, size_t index, struct random *random)
 {
     float looseness = urn->blocks->looseness[index];
     double needed = looseness > 1 ? random_uniform(random) * urn->blocks->masses[index] : -1;
-    struct block block;
-    if (!urn_open_block(urn, index, &block))
-        return needed < 0; /* only if another thread has written to the row */
     if (looseness > ROUGH_LOOSENESS) {
-        urn_sum_block(urn, &block, NAN, true);
+        urn_sum_block(urn, index, NAN, true);
         if (urn->blocks->masses[index] <= needed)
             return false;
     }
-    struct weighable ready = weigher_prepare(&urn->weigher, &block);
-    float mass = urn->weigher.kernels->weigh(ready.run.logits, block.size, &ready.weighing,
-                                             scratch_of(urn->survivors)->weights,
-                                             lane_masses_of(urn, index));
+    struct block block;
+    float mass = 0;
+    if (open_block(urn->survivors, index, urn->weigher.lowest, &block)) {
+        struct weighable ready = weigher_prepare(&urn->weigher, &block);
+        mass = urn->weigher.kernels->weigh(ready.run.logits, block.size, &ready.weighing,
+                                           scratch_of(urn->survivors)->weights,
+                                           lane_masses_of(urn, index));
+    }
     /* A NaN, if another thread has written one, must end the draw too. */
     return !(record_mass(urn, index, mass, false) <= needed);
 }

@@ -19,10 +19,7 @@ struct urn {
 INTERNAL struct urn urn_fill(const struct survivors *survivors, struct block_masses *blocks);
 INTERNAL int32_t urn_draw(struct urn *urn, struct random *random);
 
-/* Both record what they learn of the block's mass. The first is false if it has none, and the
- * second returns the sums of the `sum_lanes` kernel. */
-INTERNAL bool urn_open_block(struct urn *urn, size_t index, struct block *block);
-INTERNAL struct weight_sums urn_sum_block(struct urn *urn, const struct block *block, float split,
-                                          bool roughly);
+/* Returns the sums of a `sum_lanes` kernel, and keeps the bounds that they give. */
+INTERNAL struct weight_sums urn_sum_block(struct urn *urn, size_t index, float split, bool roughly);
 
 #endif

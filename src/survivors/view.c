@@ -125,12 +125,11 @@ enum {
 
 size_t view_collect(struct view *view, size_t block, float lowest, struct tokens out)
 {
-    struct search search = {
-        .run = {logit_at(view->logits, view->dtype, block * BLOCK), view->dtype, BLOCK},
-        .low = lowest,
-        .first = (int32_t)(block * BLOCK),
-        .allowed = view->allowed ? view->allowed + block * BLOCK_WORDS : NULL,
-        .lane_maxima = view->scratch->lane_maxima + block * LANES};
+    struct search search = {.run = view_run(view, block, 1),
+                            .low = lowest,
+                            .first = (int32_t)(block * BLOCK),
+                            .allowed = view->allowed ? view->allowed + block * BLOCK_WORDS : NULL,
+                            .lane_maxima = view->scratch->lane_maxima + block * LANES};
     unsigned lanes = view->n_replaced ? lanes_reaching(view, block, lowest) : 0;
     if (block == view->n_vocab / BLOCK ||
         (lanes && (!out.ids || count_bits(lanes) > INSERTED_LANES))) {

@@ -34,6 +34,7 @@ struct view {
     const uint32_t *allowed;
     size_t n_plain;      /* leading blocks that can be read in place, known from the scan on */
     bool has_last_block; /* scratch->last_block is up to date */
+    bool has_lists;      /* the lists of replacements have been cleared for this row */
     size_t n_replaced;
     bool altered; /* it no longer shows every edited logit as it was */
     bool may_hold_nan;
@@ -77,6 +78,13 @@ static inline const float *view_block(struct view *view, size_t block, float low
 {
     return block < view->n_plain ? (const float *)view->logits + block * BLOCK
                                  : view_assemble_block(view, block, lowest);
+}
+
+/* Whole blocks of the row, before any mask or replacement. */
+static inline struct run view_run(const struct view *view, size_t first, size_t n_blocks)
+{
+    return (struct run){logit_at(view->logits, view->dtype, first * BLOCK), view->dtype,
+                        n_blocks * BLOCK};
 }
 
 /* Packs a block's tokens that reach `lowest`, in id order. Mostly it need not assemble the block.

@@ -165,6 +165,30 @@ static void lists_of_different_lengths_are_padded(void **state)
     assert_close(reports[1].logprob, 0, 0);
 }
 
+static void rows_of_records_need_a_row_stride(void **state)
+{
+    (void)state;
+    static const struct {
+        int32_t id;
+        float logit;
+    } records[2][2] = {{{0, 5}, {1, 1}}, {{0, 1}, {1, 5}}};
+    sampling_sampler *samplers[2];
+    sampling_step steps[2];
+    for (size_t i = 0; i < 2; i++) {
+        samplers[i] = sampler_with(2, SETTINGS({SAMPLING_TOP_K, 1}));
+        steps[i] = (sampling_step){
+            .size = sizeof *steps, .ids = &records[i][0].id, .id_stride = 8, .logit_stride = 8};
+    }
+    sampling_rows *rows =
+        ROWS(&records[0][0].logit, 2, 2, .steps = steps, .step_stride = sizeof *steps);
+    int32_t tokens[2];
+    sampling_status statuses[2];
+    assert_invalid(sampling_next_batch(shared_workspace(), samplers, rows, tokens, statuses));
+    rows->row_stride = sizeof records[0];
+    assert_ok(sampling_next_batch(shared_workspace(), samplers, rows, tokens, statuses));
+    assert_true(tokens[0] == 0 && tokens[1] == 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -172,6 +196,7 @@ int main(void)
         TEST(a_bad_row_fails_alone),
         TEST(a_row_repeats_only_when_asked_to),
         TEST(lists_of_different_lengths_are_padded),
+        TEST(rows_of_records_need_a_row_stride),
         TEST(a_stride_in_elements_is_refused),
         TEST(an_empty_batch_is_fine_and_missing_arrays_are_not),
     };

@@ -368,12 +368,25 @@ static void a_draft_may_lie_in_the_history(void **state)
     assert_memory_equal(block.tokens, prompt + 1, 4 * sizeof *prompt);
 }
 
+static void a_draft_may_be_the_tail_that_was_rolled_back(void **state)
+{
+    (void)state;
+    sampling_sampler *sampler = sampler_with(3, SETTINGS({SAMPLING_TEMPERATURE, 0}));
+    for (size_t i = 0; i < 3; i++)
+        assert_ok(sampling_accept(sampler, 2));
+    sampling_draft draft = draft_of(sampling_history(sampler, NULL, NULL), 3);
+    assert_ok(sampling_rollback(sampler, 3));
+    const float rows[] = {1, 0, 0, 1, 0, 0, 1, 0, 0};
+    assert_block(sampler, verify(sampler, rows, 3, draft), IDS(0));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(penalties_see_the_draft_so_far),
         TEST(nothing_follows_the_finish),
         TEST(a_draft_may_lie_in_the_history),
+        TEST(a_draft_may_be_the_tail_that_was_rolled_back),
         TEST(without_probabilities_it_is_plain_decoding),
         TEST(rejection_sampling_follows_the_target),
         TEST(rejection_sampling_follows_the_target_on_long_rows_and_after_cuts),
