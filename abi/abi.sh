@@ -32,7 +32,7 @@ abi_constants() (
         echo 'int main(void) {'
         {
             gcc -E -P "$header"
-            gcc -E -dM "$header" | grep -vE ' SAMPLING_(API|MAX_|SAMPLING_H|VERSION_)'
+            gcc -E -dM "$header" | grep -vE ' SAMPLING_(API|LIMIT_|SAMPLING_H|VERSION_)'
         } | grep -owE 'SAMPLING_[A-Z0-9_]+' | LC_ALL=C sort -u |
             sed 's/.*/printf("& %lld\\n", (long long)&);/'
         echo '}'

@@ -88,7 +88,7 @@ std::vector<Mask> load_masks(const std::filesystem::path &path, size_t n_vocab)
     };
     uint32_t n_words = 0;
     std::vector<Mask> masks;
-    if (read(&n_words, 1) && n_words >= mask_words(n_vocab) && n_words <= SAMPLING_MAX_VOCAB / 32)
+    if (read(&n_words, 1) && n_words >= mask_words(n_vocab) && n_words <= SAMPLING_LIMIT_VOCAB / 32)
         for (Mask mask(n_words); read(mask.data(), n_words);)
             if (std::any_of(mask.data(), mask.data() + n_vocab / 32, [](uint32_t w) { return w; }))
                 masks.emplace_back(mask.data(), mask.data() + mask_words(n_vocab));

@@ -129,7 +129,7 @@ int main(int argc, char **argv)
     try {
         std::for_each(argv + 1, argv + argc, parse_option);
         size_t n_vocab = std::stoul(options["vocab"]);
-        if (n_vocab < 1 || n_vocab > SAMPLING_MAX_VOCAB)
+        if (n_vocab < 1 || n_vocab > SAMPLING_LIMIT_VOCAB)
             throw std::runtime_error(sampling_status_text(SAMPLING_BAD_VOCAB_SIZE));
         std::vector<RowSet> row_sets = find_row_sets(options["data"], n_vocab);
         register_cases(single_cases(), row_sets);

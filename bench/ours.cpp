@@ -150,7 +150,7 @@ Ours::Ours(const Inputs &given, sampling_dtype type, sampling_isa isa, uint64_t 
         logprobs.named_ranks = named_ranks.data();
         logprobs.n_named = inputs.named.size();
     }
-    static const Matrix outputs(2, SAMPLING_MAX_VOCAB, SAMPLING_F32);
+    static const Matrix outputs(2, SAMPLING_LIMIT_VOCAB, SAMPLING_F32);
     logprobs.top_ids = ids = static_cast<int32_t *>(outputs.row(0));
     logprobs.top_logprobs = values = outputs.floats(1);
     restore();

@@ -16,7 +16,7 @@ static sampling_status create_sampler(size_t n_vocab, const struct settings *bas
     if (!sampler)
         return SAMPLING_INVALID_ARGUMENT;
     *sampler = NULL;
-    if (n_vocab < 1 || n_vocab > SAMPLING_MAX_VOCAB)
+    if (n_vocab < 1 || n_vocab > SAMPLING_LIMIT_VOCAB)
         return SAMPLING_BAD_VOCAB_SIZE;
     sampling_sampler *created = malloc(sizeof *created);
     if (!created)
@@ -122,7 +122,7 @@ sampling_status sampling_prompt(sampling_sampler *sampler, const int32_t *tokens
         return REFUSE(&sampler->error, "the prompt cannot grow once there is output; reset first");
     if (!n_tokens)
         return SAMPLING_OK;
-    if (n_tokens <= SAMPLING_MAX_HISTORY)
+    if (n_tokens <= SAMPLING_LIMIT_HISTORY)
         TRY(check_ids(tokens, n_tokens, sampler->n_vocab, "prompt", &sampler->error));
     TRY(history_reserve(history, &sampler->settings, n_tokens, &sampler->error));
     /* The tokens may be the history's own, from before a rollback. */

@@ -79,7 +79,7 @@ static sampling_status read_list_setting(struct reader *reader, sampling_sampler
     size_t n_ids = read_u32(reader), n_entries = read_u32(reader);
     size_t n_lengths = kind_has_lengths(kind) ? n_entries : 0;
     size_t n_biases = kind_has_biases(kind) ? n_entries : 0;
-    reader->damaged |= n_ids > SAMPLING_MAX_LIST || n_entries > n_ids;
+    reader->damaged |= n_ids > SAMPLING_LIMIT_LIST || n_entries > n_ids;
     size_t n_words = n_ids + n_lengths + n_biases;
     const void *bytes = read_words(reader, n_words);
     if (!bytes)
@@ -126,7 +126,7 @@ static sampling_status read_settings(struct reader *reader, sampling_sampler *sa
 static sampling_status read_tokens(struct reader *reader, sampling_sampler *sampler)
 {
     size_t n_prompt = read_u32(reader), n_output = read_u32(reader);
-    reader->damaged |= n_prompt > SAMPLING_MAX_HISTORY || n_output > SAMPLING_MAX_HISTORY;
+    reader->damaged |= n_prompt > SAMPLING_LIMIT_HISTORY || n_output > SAMPLING_LIMIT_HISTORY;
     size_t length = n_prompt + n_output;
     const void *bytes = read_words(reader, length);
     if (!bytes)

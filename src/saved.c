@@ -80,7 +80,7 @@ sampling_status saved_write(enum saved_kind kind, const void *object,
     struct writer counter = {0};
     write_envelope(&counter, kind, object, write_fields);
     *size = counter.size;
-    if (counter.size > SAMPLING_MAX_SAVED)
+    if (counter.size > SAMPLING_LIMIT_SAVED)
         return SAMPLING_INVALID_ARGUMENT;
     if (counter.size > capacity)
         return SAMPLING_SHORT_BUFFER;
@@ -133,7 +133,7 @@ sampling_status saved_open(enum saved_kind kind, const void *bytes, size_t size,
 {
     if (!bytes && size)
         return SAMPLING_INVALID_ARGUMENT;
-    if (size < sizeof SAVED_MAGIC + CHECKSUM_SIZE || size > SAMPLING_MAX_SAVED)
+    if (size < sizeof SAVED_MAGIC + CHECKSUM_SIZE || size > SAMPLING_LIMIT_SAVED)
         return SAMPLING_DAMAGED_STATE;
     size_t covered = size - CHECKSUM_SIZE;
     *reader = (struct reader){.bytes = bytes, .remaining = covered};

@@ -9,7 +9,7 @@ sampling_status sampling_workspace_create(size_t capacity, sampling_workspace **
     if (!work)
         return SAMPLING_INVALID_ARGUMENT;
     *work = NULL;
-    if (capacity < 1 || capacity > SAMPLING_MAX_VOCAB)
+    if (capacity < 1 || capacity > SAMPLING_LIMIT_VOCAB)
         return SAMPLING_BAD_VOCAB_SIZE;
     const struct kernels *kernels = kernels_by_default();
     if (!kernels)
@@ -70,8 +70,8 @@ sampling_status workspace_check_row(const sampling_workspace *work, const struct
         return REFUSE(error,
                       "a row of %zu tokens does not fit a workspace, whose capacity is 1 to %zu",
                       n_vocab, work->capacity);
-    if (row->ids && row->n_logits > SAMPLING_MAX_LIST)
-        return REFUSE(error, "a row may list at most %d logits, not %zu", SAMPLING_MAX_LIST,
+    if (row->ids && row->n_logits > SAMPLING_LIMIT_LIST)
+        return REFUSE(error, "a row may list at most %d logits, not %zu", SAMPLING_LIMIT_LIST,
                       row->n_logits);
     if (!row->ids && row->n_logits < n_vocab)
         return REFUSE(error, "the row has %zu logits, but the vocabulary has %zu tokens",

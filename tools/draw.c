@@ -69,7 +69,7 @@ static void print_tokens(const struct job *job, uint64_t per_row)
 void draw(const struct job *job)
 {
     const char *temperature = job->options.settings[SAMPLING_TEMPERATURE];
-    uint64_t per_row = option_whole(&job->options, OPTION_COUNT, 1, SAMPLING_MAX_HISTORY, 1);
+    uint64_t per_row = option_whole(&job->options, OPTION_COUNT, 1, SAMPLING_LIMIT_HISTORY, 1);
     if (temperature)
         sampler_set_from_text(job->sampler, SAMPLING_TEMPERATURE, temperature, &job->input);
 

@@ -86,7 +86,7 @@ static struct listing list_tokens(const struct job *job, const float *edited)
 {
     const struct input *input = &job->input;
     size_t n = input->n_vocab;
-    size_t limit = option_whole(&job->options, OPTION_LIMIT, 0, SAMPLING_MAX_VOCAB,
+    size_t limit = option_whole(&job->options, OPTION_LIMIT, 0, SAMPLING_LIMIT_VOCAB,
                                 input->path ? DEFAULT_LIMIT : 0);
 
     struct token *tokens = allocate(n, sizeof *tokens);

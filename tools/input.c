@@ -51,9 +51,9 @@ struct input input_load(const struct options *options)
 
     size_t n_columns = input.logits.n_columns;
     input.n_vocab = option_whole(options, OPTION_N_VOCAB, 1, n_columns, n_columns);
-    if (input.n_vocab > SAMPLING_MAX_VOCAB)
+    if (input.n_vocab > SAMPLING_LIMIT_VOCAB)
         fail(FAILED, "%s: a row has %zu logits, and the limit is %d", first, input.n_vocab,
-             SAMPLING_MAX_VOCAB);
+             SAMPLING_LIMIT_VOCAB);
     select_rows(&input, options->values[OPTION_ROW]);
     if (vocab)
         input.names = vocab_load(vocab, input.n_vocab);

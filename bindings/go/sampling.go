@@ -47,13 +47,13 @@ import "C"
 
 // The library's limits.
 const (
-	MaxVocab     = C.SAMPLING_MAX_VOCAB      // tokens in a vocabulary
-	MaxHistory   = C.SAMPLING_MAX_HISTORY    // prompt and output tokens of one sequence
-	MaxList      = C.SAMPLING_MAX_LIST       // ids in one list setting or one-step bias
-	MaxSequence  = C.SAMPLING_MAX_SEQUENCE   // tokens in one banned, biased or marker sequence
-	MaxStopBytes = C.SAMPLING_MAX_STOP_BYTES // all the stop strings of one matcher
-	MaxText      = C.SAMPLING_MAX_TEXT       // bytes fed to one matcher
-	MaxSaved     = C.SAMPLING_MAX_SAVED      // bytes of saved state
+	MaxVocab     = C.SAMPLING_LIMIT_VOCAB      // tokens in a vocabulary
+	MaxHistory   = C.SAMPLING_LIMIT_HISTORY    // prompt and output tokens of one sequence
+	MaxList      = C.SAMPLING_LIMIT_LIST       // ids in one list setting or one-step bias
+	MaxSequence  = C.SAMPLING_LIMIT_SEQUENCE   // tokens in one banned, biased or marker sequence
+	MaxStopBytes = C.SAMPLING_LIMIT_STOP_BYTES // all the stop strings of one matcher
+	MaxText      = C.SAMPLING_LIMIT_TEXT       // bytes fed to one matcher
+	MaxSaved     = C.SAMPLING_LIMIT_SAVED      // bytes of saved state
 )
 
 // The version of the header that this package was built with.

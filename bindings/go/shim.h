@@ -175,14 +175,14 @@ static inline go_shown go_stop_flush(sampling_stop *stop)
 }
 
 typedef struct {
-    int64_t values[SAMPLING_STOP_RELEASED_TOKENS + 1];
+    int64_t values[SAMPLING_STOP_FIELD_RELEASED_TOKENS + 1];
 } go_stop_fields;
 
 /* Crossing from Go once costs less than once for each field. */
 static inline go_stop_fields go_stop_state(const sampling_stop *stop)
 {
     go_stop_fields fields = {0};
-    for (int field = 0; field <= SAMPLING_STOP_RELEASED_TOKENS; field++)
+    for (int field = 0; field <= SAMPLING_STOP_FIELD_RELEASED_TOKENS; field++)
         (void)sampling_stop_get(stop, (sampling_stop_field)field, &fields.values[field]);
     return fields;
 }

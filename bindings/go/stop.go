@@ -120,17 +120,17 @@ func (m *StopMatcher) set(field C.sampling_stop_field, value C.int64_t) error {
 
 // SetMinTokens makes stops that end within this many tokens plain text.
 func (m *StopMatcher) SetMinTokens(nTokens int) error {
-	return m.set(C.SAMPLING_STOP_MIN_TOKENS, C.int64_t(nTokens))
+	return m.set(C.SAMPLING_STOP_FIELD_MIN_TOKENS, C.int64_t(nTokens))
 }
 
 // SetIncludesStop makes the matcher show the matched stop too.
 func (m *StopMatcher) SetIncludesStop(include bool) error {
-	return m.set(C.SAMPLING_STOP_INCLUDE, C.int64_t(oneIf(include)))
+	return m.set(C.SAMPLING_STOP_FIELD_INCLUDE, C.int64_t(oneIf(include)))
 }
 
 // SetPaused begins or ends a pause. Text fed during one is part of no stop.
 func (m *StopMatcher) SetPaused(paused bool) error {
-	return m.set(C.SAMPLING_STOP_PAUSED, C.int64_t(oneIf(paused)))
+	return m.set(C.SAMPLING_STOP_FIELD_PAUSED, C.int64_t(oneIf(paused)))
 }
 
 // StopState is a matcher's settings and progress.
@@ -153,14 +153,14 @@ func (m *StopMatcher) State() (StopState, error) {
 	return read(m.handle(), func() (StopState, error) {
 		values := C.go_stop_state(m.raw()).values
 		return StopState{
-			MinTokens:      int(values[C.SAMPLING_STOP_MIN_TOKENS]),
-			IncludesStop:   values[C.SAMPLING_STOP_INCLUDE] != 0,
-			Paused:         values[C.SAMPLING_STOP_PAUSED] != 0,
-			Matched:        int(values[C.SAMPLING_STOP_MATCHED]),
-			MatchToken:     int(values[C.SAMPLING_STOP_MATCH_TOKEN]),
-			MatchByte:      int(values[C.SAMPLING_STOP_MATCH_BYTE]),
-			FedTokens:      int(values[C.SAMPLING_STOP_FED_TOKENS]),
-			ReleasedTokens: int(values[C.SAMPLING_STOP_RELEASED_TOKENS]),
+			MinTokens:      int(values[C.SAMPLING_STOP_FIELD_MIN_TOKENS]),
+			IncludesStop:   values[C.SAMPLING_STOP_FIELD_INCLUDE] != 0,
+			Paused:         values[C.SAMPLING_STOP_FIELD_PAUSED] != 0,
+			Matched:        int(values[C.SAMPLING_STOP_FIELD_MATCHED]),
+			MatchToken:     int(values[C.SAMPLING_STOP_FIELD_MATCH_TOKEN]),
+			MatchByte:      int(values[C.SAMPLING_STOP_FIELD_MATCH_BYTE]),
+			FedTokens:      int(values[C.SAMPLING_STOP_FIELD_FED_TOKENS]),
+			ReleasedTokens: int(values[C.SAMPLING_STOP_FIELD_RELEASED_TOKENS]),
 		}, nil
 	})
 }

@@ -76,7 +76,7 @@ static inline sampling_status sampling_llama_set_dry_breakers(sampling_sampler *
                                                               const char *const *breakers,
                                                               size_t n_breakers)
 {
-    if (!vocab || (!breakers && n_breakers) || n_breakers > SAMPLING_MAX_LIST)
+    if (!vocab || (!breakers && n_breakers) || n_breakers > SAMPLING_LIMIT_LIST)
         return SAMPLING_INVALID_ARGUMENT;
     size_t n_vocab = (size_t)llama_vocab_n_tokens(vocab);
     const char **pieces = (const char **)calloc(n_vocab + 1, sizeof *pieces);

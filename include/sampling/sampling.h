@@ -49,13 +49,13 @@ extern "C" {
 #define SAMPLING_VERSION_MINOR 0
 #define SAMPLING_VERSION_PATCH 0
 
-#define SAMPLING_MAX_VOCAB 16777216     /* tokens in a vocabulary */
-#define SAMPLING_MAX_HISTORY 16777216   /* prompt and output tokens of one sequence */
-#define SAMPLING_MAX_LIST 16777216      /* ids in one list setting, one-step bias or row */
-#define SAMPLING_MAX_SEQUENCE 1024      /* tokens in one banned, biased or marker sequence */
-#define SAMPLING_MAX_STOP_BYTES 1048576 /* all the stop strings of one matcher */
-#define SAMPLING_MAX_TEXT 268435456     /* bytes fed to one matcher */
-#define SAMPLING_MAX_SAVED 1073741824   /* bytes of saved state */
+#define SAMPLING_LIMIT_VOCAB 16777216     /* tokens in a vocabulary */
+#define SAMPLING_LIMIT_HISTORY 16777216   /* prompt and output tokens of one sequence */
+#define SAMPLING_LIMIT_LIST 16777216      /* ids in one list setting, one-step bias or row */
+#define SAMPLING_LIMIT_SEQUENCE 1024      /* tokens in one banned, biased or marker sequence */
+#define SAMPLING_LIMIT_STOP_BYTES 1048576 /* all the stop strings of one matcher */
+#define SAMPLING_LIMIT_TEXT 268435456     /* bytes fed to one matcher */
+#define SAMPLING_LIMIT_SAVED 1073741824   /* bytes of saved state */
 
 typedef enum sampling_status {
     SAMPLING_OK = 0,
@@ -67,7 +67,7 @@ typedef enum sampling_status {
     SAMPLING_SHORT_BUFFER = 6,
     SAMPLING_UNKNOWN_NAME = 7,   /* no setting or field has that name or number */
     SAMPLING_LOCKED = 8,         /* the host has locked the setting at another value */
-    SAMPLING_BAD_VOCAB_SIZE = 9, /* not from 1 to SAMPLING_MAX_VOCAB */
+    SAMPLING_BAD_VOCAB_SIZE = 9, /* not from 1 to SAMPLING_LIMIT_VOCAB */
     SAMPLING_DAMAGED_STATE = 10, /* saved bytes are truncated, altered or of another kind */
     SAMPLING_NEWER_STATE = 11,   /* saved bytes come from a later release */
     SAMPLING_NO_ENTROPY = 12,    /* the operating system gave no random seed */
@@ -355,8 +355,8 @@ SAMPLING_API sampling_status sampling_rollback(sampling_sampler *sampler, size_t
 /* Forgets the whole history. Settings and seed stay. */
 SAMPLING_API sampling_status sampling_reset(sampling_sampler *sampler);
 
-/* Prompt, then output, borrowed until the history changes; it may be input to the call that
- * changes it. Either count may be NULL. */
+/* Prompt, then output, borrowed until the next call that may change the history, even one that
+ * fails. It may be input to that call. Either count may be NULL. */
 SAMPLING_API const int32_t *sampling_history(const sampling_sampler *sampler, size_t *n_prompt,
                                              size_t *n_output);
 
@@ -535,16 +535,17 @@ typedef struct sampling_stop sampling_stop;
 
 typedef enum sampling_stop_field {
     /* These can be set. */
-    SAMPLING_STOP_MIN_TOKENS = 0, /* stops that end within this many tokens are plain text (0) */
-    SAMPLING_STOP_INCLUDE = 1,    /* show the matched stop too (0) */
-    SAMPLING_STOP_PAUSED = 2,     /* text fed while this is 1 is part of no stop (0) */
+    SAMPLING_STOP_FIELD_MIN_TOKENS =
+        0,                           /* stops that end within this many tokens are plain text (0) */
+    SAMPLING_STOP_FIELD_INCLUDE = 1, /* show the matched stop too (0) */
+    SAMPLING_STOP_FIELD_PAUSED = 2,  /* text fed while this is 1 is part of no stop (0) */
 
     /* These report. The first three are -1 until a stop matches; all count from 0. */
-    SAMPLING_STOP_MATCHED = 3,     /* the index of the stop string */
-    SAMPLING_STOP_MATCH_TOKEN = 4, /* the token that completed it */
-    SAMPLING_STOP_MATCH_BYTE = 5,  /* where it begins in all the text fed */
-    SAMPLING_STOP_FED_TOKENS = 6,
-    SAMPLING_STOP_RELEASED_TOKENS = 7 /* tokens whose text has been given back whole */
+    SAMPLING_STOP_FIELD_MATCHED = 3,     /* the index of the stop string */
+    SAMPLING_STOP_FIELD_MATCH_TOKEN = 4, /* the token that completed it */
+    SAMPLING_STOP_FIELD_MATCH_BYTE = 5,  /* where it begins in all the text fed */
+    SAMPLING_STOP_FIELD_FED_TOKENS = 6,
+    SAMPLING_STOP_FIELD_RELEASED_TOKENS = 7 /* tokens whose text has been given back whole */
 } sampling_stop_field;
 
 SAMPLING_API sampling_status sampling_stop_create(sampling_stop **stop);

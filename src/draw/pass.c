@@ -45,11 +45,11 @@ static sampling_status read_position(struct pass *pass, const struct position *p
                           : SAMPLING_OK;
 }
 
-static sampling_status open_edited(struct pass *pass, size_t depth)
+static sampling_status open_edited(struct pass *pass, size_t n_needed)
 {
     sampling_sampler *sampler = pass->sampler;
     TRY(view_open(pass->view, &pass->row, sampler->n_vocab, &sampler->error));
-    pass->view->depth = depth;
+    pass->view->n_needed = n_needed;
     edit_view(pass->view, &sampler->settings, &sampler->history, &pass->step);
     view_scan(pass->view);
     return SAMPLING_OK;
@@ -103,7 +103,7 @@ void pass_run_stage(struct pass *pass, size_t index)
 }
 
 /* How many tokens the stages look at, if they begin with a cut by rank; else 0. */
-static size_t depth_of_stages(const struct settings *settings)
+static size_t count_needed_tokens(const struct settings *settings)
 {
     for (size_t index = 0; index < settings->n_stages && !mirostat_is_alone(settings); index++) {
         sampling_setting stage = (sampling_setting)settings->order[index];
@@ -123,8 +123,8 @@ sampling_status pass_through_stages(struct pass *pass, sampling_workspace *work,
                                     sampling_sampler *sampler, const struct position *position)
 {
     TRY(prepare_pass(pass, work, sampler, position));
-    TRY(open_edited(pass, min_size(depth_of_stages(&sampler->settings), sampler->n_vocab)));
-    if (!view_is_right_to_depth(pass->view))
+    TRY(open_edited(pass, min_size(count_needed_tokens(&sampler->settings), sampler->n_vocab)));
+    if (!view_has_needed_tokens(pass->view))
         TRY(open_edited(pass, 0));
     TRY(survivors_open(&pass->survivors, pass->view, &sampler->error));
     for (size_t index = 0; index < sampler->settings.n_stages; index++)

@@ -32,7 +32,7 @@ void history_free(struct history *history)
 /* With room to spare, so that the first tokens after a prompt or a clone move nothing. */
 static size_t ample_capacity(size_t length)
 {
-    return min_size(length + length / 4 + 64, SAMPLING_MAX_HISTORY);
+    return min_size(length + length / 4 + 64, SAMPLING_LIMIT_HISTORY);
 }
 
 /* Enough for every earlier window too, so that a rollback needs no memory. */
@@ -108,8 +108,8 @@ bool history_copy(struct history *copy, const struct history *history,
 sampling_status history_grow(struct history *history, const struct settings *settings,
                              size_t n_tokens, struct error *error)
 {
-    if (n_tokens > SAMPLING_MAX_HISTORY - history->length)
-        return REFUSE(error, "a history may have at most %d tokens", SAMPLING_MAX_HISTORY);
+    if (n_tokens > SAMPLING_LIMIT_HISTORY - history->length)
+        return REFUSE(error, "a history may have at most %d tokens", SAMPLING_LIMIT_HISTORY);
     bool grown = take_in(history, history, settings, ample_capacity(history->length + n_tokens));
     return grown ? SAMPLING_OK : OUT_OF_MEMORY(error);
 }

@@ -25,8 +25,8 @@ struct stretch {
     const void *logits;
     sampling_dtype dtype;
     size_t count;
-    const uint32_t *readable; /* a bit for each logit that counts; NULL if all do */
-    bool adds_to_maxima;      /* the lane maxima hold those of other tokens already */
+    const uint32_t *allowed; /* a bit for each logit that counts; NULL if all do */
+    bool adds_to_maxima;     /* the lane maxima hold those of other tokens already */
 };
 
 /* Logits for a sum. Only float32 ones may be under a cut. */

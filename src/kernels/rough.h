@@ -27,22 +27,21 @@ struct lane_sums {
     vec mass, other;
 };
 
-/* Some CPUs compare and add on the same units, so each pair is joined by a multiply-add. */
+/* In pairs, so that a sum does not wait for its last addition. */
 ALWAYS_INLINE struct lane_sums add_rough_pairs(sampling_dtype dtype, struct run run,
                                                const struct weighing *weighing, vec splits,
                                                bool is_split)
 {
     struct lane_sums sums = {vec_splat(0), vec_splat(0)};
-    vec one = vec_splat(1);
     ROLLED
     for (size_t i = 0; i < run.size / LANES; i += 2) {
         vec a = vec_pinned(load_as(run.logits, dtype, i)),
             b = vec_pinned(load_as(run.logits, dtype, i + 1));
         vec of_a = rough_weights(a, weighing, false), of_b = rough_weights(b, weighing, false);
         if (is_split)
-            sums.other = vec_add(sums.other, vec_fma(vec_keep(vec_at_least(a, splits), of_a), one,
+            sums.other = vec_add(sums.other, vec_add(vec_keep(vec_at_least(a, splits), of_a),
                                                      vec_keep(vec_at_least(b, splits), of_b)));
-        sums.mass = vec_add(sums.mass, vec_fma(of_a, one, of_b));
+        sums.mass = vec_add(sums.mass, vec_add(of_a, of_b));
     }
     return sums;
 }

@@ -161,17 +161,16 @@ ALWAYS_INLINE bool scan_as(sampling_dtype dtype, const struct stretch *stretch, 
     const struct stretch given = *stretch;
     /* A lone block is mostly the last one, padded with -inf. */
     struct findings found = {.needs_care = given.count == 1};
-    bool is_plain = dtype == SAMPLING_F32 && !given.readable;
+    bool is_plain = dtype == SAMPLING_F32 && !given.allowed;
     size_t block = is_plain ? scan_both_halves(given.logits, given.count, &found, out) : 0;
     for (; block < given.count; block++) {
         const void *logits = logit_at(given.logits, dtype, block * BLOCK);
-        const uint32_t *readable = given.readable ? given.readable + block * BLOCK_WORDS : NULL;
-        bool is_whole =
-            !readable || vec_all_bits_set(vec_load(readable), vec_load(readable + LANES));
-        enum coverage coverage = is_whole ? COVERS_ALL : coverage_of(readable);
+        const uint32_t *allowed = given.allowed ? given.allowed + block * BLOCK_WORDS : NULL;
+        bool is_whole = !allowed || vec_all_bits_set(vec_load(allowed), vec_load(allowed + LANES));
+        enum coverage coverage = is_whole ? COVERS_ALL : coverage_of(allowed);
         vec maxima = vec_splat(-INFINITY);
         if (coverage == COVERS_SOME)
-            maxima = scan_floats(logits, dtype, readable, &found);
+            maxima = scan_floats(logits, dtype, allowed, &found);
         else if (coverage == COVERS_ALL && dtype == SAMPLING_F32)
             maxima = scan_floats(logits, dtype, NULL, &found);
         else if (coverage == COVERS_ALL)

@@ -165,10 +165,11 @@ static sampling_status apply_stop_fields(sampling_request *request)
     }
     const struct field *include = request_field(request, TARGET_INCLUDE_STOP);
     if (include)
-        TRY(sampling_stop_set(request->stop, SAMPLING_STOP_INCLUDE, include->value.number != 0));
+        TRY(sampling_stop_set(request->stop, SAMPLING_STOP_FIELD_INCLUDE,
+                              include->value.number != 0));
     double min_tokens = current_setting(request, SAMPLING_MIN_TOKENS);
     if (min_tokens > 0 || request_field(request, SAMPLING_MIN_TOKENS))
-        TRY(sampling_stop_set(request->stop, SAMPLING_STOP_MIN_TOKENS, (int64_t)min_tokens));
+        TRY(sampling_stop_set(request->stop, SAMPLING_STOP_FIELD_MIN_TOKENS, (int64_t)min_tokens));
     return SAMPLING_OK;
 }
 

@@ -104,10 +104,10 @@ static sampling_status read_count_field(struct field_reader *reader, const struc
 
 static sampling_status check_list_room(struct field_reader *reader, size_t n_entries)
 {
-    if (n_entries < SAMPLING_MAX_LIST)
+    if (n_entries < SAMPLING_LIMIT_LIST)
         return SAMPLING_OK;
     return REFUSE(reader->error, "%s: a list has at most %d entries", reader->field.name,
-                  SAMPLING_MAX_LIST);
+                  SAMPLING_LIMIT_LIST);
 }
 
 static sampling_status append_field_id(struct field_reader *reader, int32_t id)
@@ -181,9 +181,9 @@ static sampling_status read_stop_string(struct field_reader *reader, const struc
     struct field_value *value = &reader->field.value;
     if (event->type != EVENT_TEXT || event->size == 0)
         return refuse_event(reader, event, "a stop string that is not empty");
-    if (event->size > SAMPLING_MAX_STOP_BYTES - value->n_bytes)
+    if (event->size > SAMPLING_LIMIT_STOP_BYTES - value->n_bytes)
         return REFUSE(reader->error, "%s: the stop strings have more than %d bytes in all",
-                      reader->field.name, SAMPLING_MAX_STOP_BYTES);
+                      reader->field.name, SAMPLING_LIMIT_STOP_BYTES);
     if (!ARRAY_RESERVE(value->bytes, value->byte_capacity, value->n_bytes + event->size))
         return OUT_OF_MEMORY(reader->error);
     memcpy(value->bytes + value->n_bytes, event->text, event->size);

@@ -50,7 +50,7 @@ static bool add_breaker(struct found_breakers *found, const struct strings *piec
                         const int32_t *token_at, size_t at, size_t size)
 {
     size_t n_ids = found->n_ids;
-    if (n_ids > SAMPLING_MAX_LIST)
+    if (n_ids > SAMPLING_LIMIT_LIST)
         return true; /* setting the list will refuse it */
     if (!ARRAY_RESERVE(found->ids, found->id_capacity, n_ids + 1 + size - at) ||
         !ARRAY_RESERVE(found->lengths, found->length_capacity, found->n_sequences + 1))

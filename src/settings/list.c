@@ -26,9 +26,9 @@ static sampling_status check_lengths(const struct list_input *input, const char 
 {
     uint64_t total = 0;
     for (size_t i = 0; i < input->n_entries; i++) {
-        if (input->lengths[i] < 1 || input->lengths[i] > SAMPLING_MAX_SEQUENCE)
+        if (input->lengths[i] < 1 || input->lengths[i] > SAMPLING_LIMIT_SEQUENCE)
             return REFUSE(error, "%s: a sequence must have from 1 to %d tokens, not %u", name,
-                          SAMPLING_MAX_SEQUENCE, (unsigned)input->lengths[i]);
+                          SAMPLING_LIMIT_SEQUENCE, (unsigned)input->lengths[i]);
         total += input->lengths[i];
     }
     if (total != input->n_ids)
@@ -40,8 +40,8 @@ static sampling_status check_lengths(const struct list_input *input, const char 
 sampling_status list_check(const struct list_input *input, size_t n_vocab, const char *name,
                            struct error *error)
 {
-    if (input->n_ids > SAMPLING_MAX_LIST || input->n_entries > SAMPLING_MAX_LIST)
-        return REFUSE(error, "%s: a list may have at most %d ids", name, SAMPLING_MAX_LIST);
+    if (input->n_ids > SAMPLING_LIMIT_LIST || input->n_entries > SAMPLING_LIMIT_LIST)
+        return REFUSE(error, "%s: a list may have at most %d ids", name, SAMPLING_LIMIT_LIST);
     if (input->lengths)
         TRY(check_lengths(input, name, error));
     else if (input->n_entries != input->n_ids)

@@ -191,8 +191,8 @@ static sampling_status check_list_setting(sampling_sampler *sampler, const struc
     if (input->n_entries && !input->lengths && kind_has_lengths(row->kind))
         return REFUSE(error, "%s: the lengths of the sequences are NULL", row->name);
     if (row->kind == SAMPLING_KIND_TOKENS && row->form == LIST_AS_GIVEN &&
-        input->n_ids > SAMPLING_MAX_SEQUENCE)
-        return REFUSE(error, "%s may have at most %d tokens", row->name, SAMPLING_MAX_SEQUENCE);
+        input->n_ids > SAMPLING_LIMIT_SEQUENCE)
+        return REFUSE(error, "%s may have at most %d tokens", row->name, SAMPLING_LIMIT_SEQUENCE);
     return list_check(input, sampler->n_vocab, row->name, error);
 }
 

@@ -27,9 +27,9 @@ static sampling_status measure_stops(const char *const *strings, const size_t *s
             return REFUSE(error, "stop string %zu is empty", i);
         if (!strings[i])
             return REFUSE(error, "stop string %zu is NULL", i);
-        if (sizes[i] > SAMPLING_MAX_STOP_BYTES - *total)
+        if (sizes[i] > SAMPLING_LIMIT_STOP_BYTES - *total)
             return REFUSE(error, "the stop strings have more than %d bytes in all",
-                          SAMPLING_MAX_STOP_BYTES);
+                          SAMPLING_LIMIT_STOP_BYTES);
         *total += sizes[i];
     }
     return SAMPLING_OK;

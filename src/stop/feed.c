@@ -85,11 +85,12 @@ static sampling_status check_text_outputs(sampling_stop *stop, const char **text
 
 static sampling_status make_room_for_piece(sampling_stop *stop, size_t size)
 {
-    if (size > SAMPLING_MAX_TEXT - stop->now.n_bytes)
+    if (size > SAMPLING_LIMIT_TEXT - stop->now.n_bytes)
         return REFUSE(&stop->error, "a stop matcher takes at most %d bytes of text",
-                      SAMPLING_MAX_TEXT);
-    if (stop->n_tokens == SAMPLING_MAX_HISTORY)
-        return REFUSE(&stop->error, "a stop matcher takes at most %d tokens", SAMPLING_MAX_HISTORY);
+                      SAMPLING_LIMIT_TEXT);
+    if (stop->n_tokens == SAMPLING_LIMIT_HISTORY)
+        return REFUSE(&stop->error, "a stop matcher takes at most %d tokens",
+                      SAMPLING_LIMIT_HISTORY);
 
     /* The text moves last, so that a failure leaves what the caller has borrowed in place. */
     if (!ARRAY_RESERVE(stop->before, stop->token_capacity, stop->n_tokens + 1) ||

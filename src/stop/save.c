@@ -44,7 +44,7 @@ static const char *read_sized_bytes(void *reader, size_t *size)
 static sampling_status load_stop_strings(sampling_stop *stop, struct reader *reader)
 {
     size_t n_strings = read_u32(reader);
-    if (n_strings > min_size(reader->remaining / sizeof(uint32_t), SAMPLING_MAX_STOP_BYTES))
+    if (n_strings > min_size(reader->remaining / sizeof(uint32_t), SAMPLING_LIMIT_STOP_BYTES))
         return SAMPLING_DAMAGED_STATE;
     return stop_take_strings(stop, n_strings, read_sized_bytes, reader);
 }

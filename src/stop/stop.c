@@ -128,14 +128,14 @@ sampling_status sampling_stop_set(sampling_stop *stop, sampling_stop_field field
     if (!stop)
         return SAMPLING_INVALID_ARGUMENT;
     switch (field) {
-    case SAMPLING_STOP_MIN_TOKENS:
+    case SAMPLING_STOP_FIELD_MIN_TOKENS:
         if (value < 0)
             return REFUSE(&stop->error, "min_tokens must be 0 or more, not %" PRId64, value);
         stop->min_tokens = value;
         return SAMPLING_OK;
-    case SAMPLING_STOP_INCLUDE:
+    case SAMPLING_STOP_FIELD_INCLUDE:
         return set_stop_flag(stop, "include", STOP_MODE_INCLUDE, value);
-    case SAMPLING_STOP_PAUSED:
+    case SAMPLING_STOP_FIELD_PAUSED:
         return set_stop_flag(stop, "paused", STOP_MODE_PAUSED, value);
     default:
         return REFUSE(&stop->error, "stop field %d cannot be set", (int)field);
@@ -162,28 +162,28 @@ sampling_status sampling_stop_get(const sampling_stop *stop, sampling_stop_field
     if (!stop || !value)
         return SAMPLING_INVALID_ARGUMENT;
     switch (field) {
-    case SAMPLING_STOP_MIN_TOKENS:
+    case SAMPLING_STOP_FIELD_MIN_TOKENS:
         *value = stop->min_tokens;
         return SAMPLING_OK;
-    case SAMPLING_STOP_INCLUDE:
+    case SAMPLING_STOP_FIELD_INCLUDE:
         *value = (stop->now.mode & STOP_MODE_INCLUDE) != 0;
         return SAMPLING_OK;
-    case SAMPLING_STOP_PAUSED:
+    case SAMPLING_STOP_FIELD_PAUSED:
         *value = (stop->now.mode & STOP_MODE_PAUSED) != 0;
         return SAMPLING_OK;
-    case SAMPLING_STOP_MATCHED:
+    case SAMPLING_STOP_FIELD_MATCHED:
         *value = stop->match.index;
         return SAMPLING_OK;
-    case SAMPLING_STOP_MATCH_TOKEN:
+    case SAMPLING_STOP_FIELD_MATCH_TOKEN:
         *value = stop_match_token(stop);
         return SAMPLING_OK;
-    case SAMPLING_STOP_MATCH_BYTE:
+    case SAMPLING_STOP_FIELD_MATCH_BYTE:
         *value = stop->match.byte;
         return SAMPLING_OK;
-    case SAMPLING_STOP_FED_TOKENS:
+    case SAMPLING_STOP_FIELD_FED_TOKENS:
         *value = (int64_t)stop->n_tokens;
         return SAMPLING_OK;
-    case SAMPLING_STOP_RELEASED_TOKENS:
+    case SAMPLING_STOP_FIELD_RELEASED_TOKENS:
         *value = (int64_t)count_released_tokens(stop);
         return SAMPLING_OK;
     }

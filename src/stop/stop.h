@@ -20,7 +20,7 @@ struct stop_position {
     unsigned mode : 8;
 };
 
-_Static_assert(SAMPLING_MAX_STOP_BYTES < 1 << 24, "a state must fit its field");
+_Static_assert(SAMPLING_LIMIT_STOP_BYTES < 1 << 24, "a state must fit its field");
 
 struct stop_match {
     int64_t index, token, byte;

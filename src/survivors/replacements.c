@@ -167,8 +167,8 @@ static bool replace_highest(struct view *view, const int32_t *ids, size_t n, con
     const struct kernels *kernels = view->kernels;
     const struct scratch *scratch = view->scratch;
     /* The margin allows for later edits. */
-    size_t k = view->depth + 8, padded = pad_to_group(scratch->keys, n), used = padded + GROUP;
-    if (!view->depth || n < 4 * k || 2 * used > scratch->n_keys ||
+    size_t k = view->n_needed + 8, padded = pad_to_group(scratch->keys, n), used = padded + GROUP;
+    if (!view->n_needed || n < 4 * k || 2 * used > scratch->n_keys ||
         view->logits == scratch->own_row ||
         kernels->count(scratch->keys, padded, -INFINITY, INFINITY) < padded)
         return false;

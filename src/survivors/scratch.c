@@ -26,7 +26,7 @@ static void lay_out_masses(struct block_masses *masses, struct arena *arena, siz
     TAKE(masses->masses, round_up(n_blocks, LANES));
     TAKE(masses->looseness, n_blocks);
     TAKE(masses->lane_masses, n_blocks * LANES);
-    TAKE(masses->run_masses, divide_up(n_blocks, LANES));
+    TAKE(masses->bundle_masses, divide_up(n_blocks, LANES));
 }
 
 static void lay_out_scratch(struct scratch *scratch, struct arena *arena, size_t n_blocks)

@@ -16,10 +16,10 @@ enum {
 
 /* What is known of each block's mass. */
 struct block_masses {
-    float *masses;      /* the most that it can be */
-    float *lane_masses; /* the least that each lane's can be */
-    float *looseness;   /* the first over the sum of the second */
-    float *run_masses;  /* sums over runs of LANES blocks, to pick one quickly */
+    float *masses;        /* the most that it can be */
+    float *lane_masses;   /* the least that each lane's can be */
+    float *looseness;     /* a block's mass over the sum of its lane_masses */
+    float *bundle_masses; /* sums over bundles of LANES blocks, to pick one quickly */
 };
 
 /* For judge.c: the most that each block pushes, and how much less it may. */
@@ -40,7 +40,7 @@ struct scratch {
     void *memory;
 
     /* The view's. */
-    float *own_row; /* for a row that was a list, or has had too many edits to list them */
+    float *own_row; /* for a list, a reweighted row, or one with too many edits to list */
     struct replacement *replacements;
     uint32_t *last_replacements; /* of each lane, as an index plus 1 */
     uint32_t *allowed;

@@ -3,14 +3,14 @@
 #define ROUGH_LOOSENESS (MOST_OF_ROUGH / LEAST_OF_ROUGH)
 #define LANE_LOOSENESS (LANE_DEPTH * ROUGH_LOOSENESS)
 
-static void sum_run(struct urn *urn, size_t run)
+static void sum_bundle(struct urn *urn, size_t bundle)
 {
-    const float *masses = urn->blocks->masses + run * LANES;
+    const float *masses = urn->blocks->masses + bundle * LANES;
     float quarters[4] = {0};
     for (size_t i = 0; i < LANES; i += 4)
         for (size_t j = 0; j < 4; j++)
             quarters[j] += masses[i + j];
-    urn->blocks->run_masses[run] = (quarters[0] + quarters[2]) + (quarters[1] + quarters[3]);
+    urn->blocks->bundle_masses[bundle] = (quarters[0] + quarters[2]) + (quarters[1] + quarters[3]);
 }
 
 static float *lane_masses_of(const struct urn *urn, size_t index)
@@ -71,9 +71,9 @@ struct urn urn_fill(const struct survivors *survivors, struct block_masses *bloc
 
 static size_t propose_block(const struct urn *urn, struct random *random)
 {
-    size_t n_runs = divide_up(urn->n_blocks, LANES);
+    size_t n_bundles = divide_up(urn->n_blocks, LANES);
     size_t first =
-        LANES * pick_weighted(urn->blocks->run_masses, n_runs, 1, random_uniform(random));
+        LANES * pick_weighted(urn->blocks->bundle_masses, n_bundles, 1, random_uniform(random));
     size_t count = min_size(LANES, urn->n_blocks - first);
     return first + pick_weighted(urn->blocks->masses + first, count, 1, random_uniform(random));
 }
@@ -103,11 +103,11 @@ static bool accept_block(struct urn *urn, size_t index, struct random *random)
 
 int32_t urn_draw(struct urn *urn, struct random *random)
 {
-    for (size_t run = 0; run * LANES < urn->n_blocks; run++)
-        sum_run(urn, run);
+    for (size_t bundle = 0; bundle * LANES < urn->n_blocks; bundle++)
+        sum_bundle(urn, bundle);
     size_t index;
     while (!accept_block(urn, index = propose_block(urn, random), random))
-        sum_run(urn, index / LANES);
+        sum_bundle(urn, index / LANES);
     const float *weights = scratch_of(urn->survivors)->weights;
     size_t depths = view_block_size(urn->survivors->view, index) / LANES;
     size_t lane = pick_weighted(lane_masses_of(urn, index), LANES, 1, random_uniform(random));

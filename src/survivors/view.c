@@ -164,19 +164,19 @@ void view_scan(struct view *view)
     fill_floats(scratch->block_maxima + view->n_blocks, GROUP, -INFINITY);
 }
 
-bool view_is_right_to_depth(struct view *view)
+bool view_has_needed_tokens(struct view *view)
 {
     if (view->right_from == -INFINITY)
         return true;
     const struct scratch *scratch = view->scratch;
     float level = view->right_from;
     size_t n_lanes = round_up(view->n_blocks * LANES, GROUP), count = 0;
-    if (view->kernels->count(scratch->lane_maxima, n_lanes, level, INFINITY) >= view->depth)
+    if (view->kernels->count(scratch->lane_maxima, n_lanes, level, INFINITY) >= view->n_needed)
         return true;
-    for (size_t block = 0; block < view->n_blocks && count < view->depth; block++)
+    for (size_t block = 0; block < view->n_blocks && count < view->n_needed; block++)
         if (scratch->block_maxima[block] >= level)
             count += view->kernels->count(view_block(view, block, level), BLOCK, level, INFINITY);
-    return count >= view->depth;
+    return count >= view->n_needed;
 }
 
 static bool match_nans(struct view *view, size_t block, uint32_t *nans)

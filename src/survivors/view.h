@@ -41,7 +41,7 @@ struct view {
 
     /* If not 0, only so many tokens from the top will be looked at. Logits below `right_from` may
      * then be wrong, as long as they stay below it. */
-    size_t depth;
+    size_t n_needed;
     float right_from;
 };
 
@@ -63,8 +63,8 @@ INTERNAL void view_force(struct view *view, int32_t id);
 /* Finds the maxima of every lane and block. */
 INTERNAL void view_scan(struct view *view);
 
-/* After the scan: whether enough tokens reach `right_from`. If not, edit again with no depth. */
-INTERNAL bool view_is_right_to_depth(struct view *view);
+/* After the scan: whether enough tokens reach `right_from`. If not, edit again with n_needed 0. */
+INTERNAL bool view_has_needed_tokens(struct view *view);
 
 /* After the scan: the first allowed token whose logit is NaN, or -1. */
 INTERNAL int32_t view_find_nan(struct view *view);
@@ -110,8 +110,8 @@ static inline size_t view_block_size(const struct view *view, size_t block)
 INTERNAL void view_gather(const struct view *view, const int32_t *ids, size_t n, float *logits);
 INTERNAL void view_replace(struct view *view, const int32_t *ids, size_t n, const float *logits);
 
-/* view_replace of the logits in scratch->keys, which makes use of the view's depth. `others` is a
- * mask of all the other tokens, or NULL. */
+/* view_replace of the logits in scratch->keys, which makes use of the view's n_needed. `others` is
+ * a mask of all the other tokens, or NULL. */
 INTERNAL void view_replace_many(struct view *view, const int32_t *ids, size_t n,
                                 const uint32_t *others);
 

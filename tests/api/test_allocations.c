@@ -53,7 +53,7 @@ static void a_default_sampler_takes_4_kb_and_32_bytes_a_token(void **state)
     (void)state;
     size_t before = bytes_in_use;
     sampling_sampler *sampler;
-    assert_ok(sampling_sampler_create(SAMPLING_MAX_VOCAB, &sampler));
+    assert_ok(sampling_sampler_create(SAMPLING_LIMIT_VOCAB, &sampler));
     for (int32_t n_tokens = 0; n_tokens < 70000; n_tokens++) {
         assert_in_range(bytes_in_use - before, 1, 4096 + 32 * n_tokens);
         assert_ok(sampling_accept(sampler, n_tokens));
@@ -65,7 +65,7 @@ static void a_default_sampler_takes_4_kb_and_32_bytes_a_token(void **state)
 static void a_workspace_takes_64_kb_and_16_bytes_an_entry(void **state)
 {
     (void)state;
-    static const size_t capacities[] = {1, 1025, 4097, 32000, 151936, SAMPLING_MAX_VOCAB};
+    static const size_t capacities[] = {1, 1025, 4097, 32000, 151936, SAMPLING_LIMIT_VOCAB};
     for (size_t i = 0; i < COUNT(capacities); i++) {
         size_t before = bytes_in_use;
         sampling_workspace *work;
@@ -243,11 +243,58 @@ static void nor_does_one_while_the_history_grows(void **state)
     }
 }
 
+enum holding {
+    BIASES,
+    PENALISED_TOKENS,
+    STOP_STRINGS
+};
+
+/* The bytes that a handle takes for n of them, and those of its saved state. */
+static size_t bytes_to_hold(enum holding holding, size_t n, size_t *n_saved)
+{
+    int32_t *ids = NEW(int32_t, n);
+    const char **strings = NEW(const char *, n);
+    size_t *sizes = NEW(size_t, n);
+    float *biases = NEW(float, n);
+    for (size_t i = 0; i < n; i++) {
+        ids[i] = (int32_t)i;
+        biases[i] = 1;
+        strings[i] = (const char *)&ids[i];
+        sizes[i] = sizeof *ids;
+    }
+    sampling_sampler *sampler = sampler_with(n, SETTINGS({SAMPLING_PRESENCE_PENALTY, 1}));
+    sampling_stop *stop;
+    assert_ok(sampling_stop_create(&stop));
+    size_t before = bytes_in_use;
+    assert_ok(holding == BIASES             ? sampling_set_logit_bias(sampler, ids, biases, n)
+              : holding == PENALISED_TOKENS ? sampling_prompt(sampler, ids, n)
+                                            : sampling_stop_set_strings(stop, strings, sizes, n));
+    size_t held = bytes_in_use - before;
+    assert_status(holding == STOP_STRINGS ? sampling_stop_save(stop, NULL, 0, n_saved)
+                                          : sampling_sampler_save(sampler, NULL, 0, n_saved),
+                  SAMPLING_SHORT_BUFFER);
+    sampling_stop_destroy(stop);
+    return held;
+}
+
+/* Tables that double may take up to twice their share. */
+static void ten_times_the_input_takes_ten_times_the_memory(void **state)
+{
+    (void)state;
+    for (enum holding holding = BIASES; holding <= STOP_STRINGS; holding++) {
+        size_t saved, saved_tenfold;
+        size_t held = bytes_to_hold(holding, 20000, &saved);
+        assert_in_range(bytes_to_hold(holding, 200000, &saved_tenfold), 5 * held, 20 * held);
+        assert_in_range(saved_tenfold, 9 * saved, 10 * saved);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(a_default_sampler_takes_4_kb_and_32_bytes_a_token),
         TEST(a_workspace_takes_64_kb_and_16_bytes_an_entry),
+        TEST(ten_times_the_input_takes_ten_times_the_memory),
         TEST(a_draw_allocates_nothing),
         TEST(a_failed_allocation_changes_nothing),
         TEST(nor_does_one_while_the_history_grows),

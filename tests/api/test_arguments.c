@@ -183,7 +183,7 @@ static void a_bad_step_is_refused(void **state)
     REFUSE(WITH_STEP, STEP(.bias_ids = twice, .biases = not_a_number, .n_biases = 1))
     REFUSE(WITH_STEP, STEP(.bias_ids = twice, .n_biases = 1))
     REFUSE(WITH_STEP, STEP(.biases = row, .n_biases = 1))
-    REFUSE(WITH_STEP, STEP(.bias_ids = twice, .biases = row, .n_biases = SAMPLING_MAX_LIST + 1))
+    REFUSE(WITH_STEP, STEP(.bias_ids = twice, .biases = row, .n_biases = SAMPLING_LIMIT_LIST + 1))
     EXPECT(SAMPLING_NO_TOKEN_LEFT, WITH_STEP & ~IN(CANDIDATES),
            STEP(.mask = (const uint32_t *)twice, .n_mask_words = 0))
 }
@@ -269,7 +269,7 @@ static void a_refused_list_leaves_nothing_in_the_workspace(void **state)
 static void handles_need_a_size_in_range_and_a_place(void **state)
 {
     (void)state;
-    static const size_t sizes[] = {0, SAMPLING_MAX_VOCAB + 1, SIZE_MAX};
+    static const size_t sizes[] = {0, SAMPLING_LIMIT_VOCAB + 1, SIZE_MAX};
     sampling_workspace *work;
     sampling_sampler *sampler;
     for (size_t i = 0; i < COUNT(sizes); i++) {
@@ -325,7 +325,7 @@ static void calls_on_a_sampler_check_their_arguments(void **state)
     sampling_sampler *sampler = sampler_with(N, NO_SETTINGS), *copy;
     struct bytes before = saved_bytes(sampler);
     sampling_list list = {.size = sizeof list};
-    const int32_t *zeros = NEW(int32_t, SAMPLING_MAX_SEQUENCE + 1);
+    const int32_t *zeros = NEW(int32_t, SAMPLING_LIMIT_SEQUENCE + 1);
     double value;
     size_t size;
     assert_invalid(sampling_sampler_clone(sampler, NULL));
@@ -350,9 +350,10 @@ static void calls_on_a_sampler_check_their_arguments(void **state)
     assert_invalid(sampling_set_order(sampler, NULL, 1));
     assert_status(sampling_set_tokens(sampler, SAMPLING_TOP_K, IDS(0)), SAMPLING_WRONG_KIND);
     assert_invalid(sampling_set_tokens(sampler, SAMPLING_END_TOKENS, NULL, 1));
-    assert_invalid(sampling_set_tokens(sampler, SAMPLING_END_TOKENS, zeros, SAMPLING_MAX_LIST + 1));
     assert_invalid(
-        sampling_set_tokens(sampler, SAMPLING_THINKING_END, zeros, SAMPLING_MAX_SEQUENCE + 1));
+        sampling_set_tokens(sampler, SAMPLING_END_TOKENS, zeros, SAMPLING_LIMIT_LIST + 1));
+    assert_invalid(
+        sampling_set_tokens(sampler, SAMPLING_THINKING_END, zeros, SAMPLING_LIMIT_SEQUENCE + 1));
     assert_invalid(sampling_set_logit_bias(sampler, NULL, row, 1));
     assert_invalid(sampling_set_logit_bias(sampler, zeros, NULL, 1));
     assert_invalid(sampling_set_dry_breakers_from_text(sampler, NULL, NULL, N, NULL, NULL, 1));
@@ -367,14 +368,14 @@ static void calls_on_a_sampler_check_their_arguments(void **state)
     assert_invalid(SEQUENCES(BANNED_SEQUENCES, 2, NULL, 1, 2));
     assert_invalid(SEQUENCES(BANNED_SEQUENCES, 2, NULL, 2, 0));
     assert_invalid(SEQUENCES(BANNED_SEQUENCES, 2, NULL, UINT32_MAX, 3));
-    assert_invalid(
-        SEQUENCES(BANNED_SEQUENCES, SAMPLING_MAX_SEQUENCE + 1, NULL, SAMPLING_MAX_SEQUENCE + 1));
+    assert_invalid(SEQUENCES(BANNED_SEQUENCES, SAMPLING_LIMIT_SEQUENCE + 1, NULL,
+                             SAMPLING_LIMIT_SEQUENCE + 1));
     assert_invalid(sampling_set_sequences(sampler, SAMPLING_DRY_BREAKERS, zeros, 1, NULL, NULL, 1));
 
     assert_invalid(sampling_prompt(sampler, NULL, 1));
     assert_invalid(sampling_prompt(sampler, IDS(0, -1)));
     assert_invalid(sampling_prompt(sampler, IDS(0, N)));
-    assert_invalid(sampling_prompt(sampler, zeros, SAMPLING_MAX_HISTORY + 1));
+    assert_invalid(sampling_prompt(sampler, zeros, SAMPLING_LIMIT_HISTORY + 1));
     assert_invalid(sampling_accept(sampler, -1));
     assert_invalid(sampling_accept(sampler, N));
     assert_true(is_unchanged(sampler, before));

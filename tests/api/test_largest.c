@@ -2,7 +2,7 @@
  * a flat bulk that holds half the mass, and three tokens far apart that hold the rest. */
 #include "support/agreement.h"
 
-#define N SAMPLING_MAX_VOCAB
+#define N SAMPLING_LIMIT_VOCAB
 
 static const int32_t heads[] = {N - 1, 5, N / 2 + 1};
 

@@ -38,14 +38,14 @@ static void vocabulary(void **state)
     (void)state;
     sampling_sampler *sampler;
     sampling_workspace *work;
-    assert_status(sampling_sampler_create(SAMPLING_MAX_VOCAB + 1, &sampler),
+    assert_status(sampling_sampler_create(SAMPLING_LIMIT_VOCAB + 1, &sampler),
                   SAMPLING_BAD_VOCAB_SIZE);
-    assert_status(sampling_workspace_create(SAMPLING_MAX_VOCAB + 1, &work),
+    assert_status(sampling_workspace_create(SAMPLING_LIMIT_VOCAB + 1, &work),
                   SAMPLING_BAD_VOCAB_SIZE);
-    work = new_workspace(SAMPLING_MAX_VOCAB);
+    work = new_workspace(SAMPLING_LIMIT_VOCAB);
     int32_t token;
-    assert_past(sampling_argmax(work, unreadable, SAMPLING_F32, SAMPLING_MAX_VOCAB + 1, &token),
-                sampling_workspace_error(work), SAMPLING_MAX_VOCAB);
+    assert_past(sampling_argmax(work, unreadable, SAMPLING_F32, SAMPLING_LIMIT_VOCAB + 1, &token),
+                sampling_workspace_error(work), SAMPLING_LIMIT_VOCAB);
 }
 
 static void history(void **state)
@@ -53,15 +53,16 @@ static void history(void **state)
     (void)state;
     sampling_sampler *sampler = sampler_with(3, SETTINGS({SAMPLING_DRY_MULTIPLIER, 1}));
     const char *message = sampling_sampler_error(sampler);
-    assert_past(sampling_prompt(sampler, unreadable, SAMPLING_MAX_HISTORY + 1), message,
-                SAMPLING_MAX_HISTORY);
-    assert_past(sampling_prompt(sampler, unreadable, SIZE_MAX), message, SAMPLING_MAX_HISTORY);
+    assert_past(sampling_prompt(sampler, unreadable, SAMPLING_LIMIT_HISTORY + 1), message,
+                SAMPLING_LIMIT_HISTORY);
+    assert_past(sampling_prompt(sampler, unreadable, SIZE_MAX), message, SAMPLING_LIMIT_HISTORY);
 
-    assert_ok(sampling_prompt(sampler, NEW(int32_t, SAMPLING_MAX_HISTORY), SAMPLING_MAX_HISTORY));
+    assert_ok(
+        sampling_prompt(sampler, NEW(int32_t, SAMPLING_LIMIT_HISTORY), SAMPLING_LIMIT_HISTORY));
     int32_t token;
-    assert_past(sampling_accept(sampler, 0), message, SAMPLING_MAX_HISTORY);
+    assert_past(sampling_accept(sampler, 0), message, SAMPLING_LIMIT_HISTORY);
     assert_past(sampling_next(shared_workspace(), sampler, unreadable, SAMPLING_F32, 3, &token),
-                message, SAMPLING_MAX_HISTORY);
+                message, SAMPLING_LIMIT_HISTORY);
     assert_ok(sampling_rollback(sampler, 1));
     assert_ok(sampling_accept(sampler, 0));
 }
@@ -71,17 +72,17 @@ static void lists(void **state)
     (void)state;
     sampling_sampler *sampler = sampler_with(3, NO_SETTINGS);
     const char *message = sampling_sampler_error(sampler);
-    static const size_t sizes[] = {SAMPLING_MAX_LIST + 1, SIZE_MAX / 4 + 2, SIZE_MAX};
+    static const size_t sizes[] = {SAMPLING_LIMIT_LIST + 1, SIZE_MAX / 4 + 2, SIZE_MAX};
     for (const size_t *n = sizes; n < sizes + COUNT(sizes); n++) {
         assert_past(sampling_set_logit_bias(sampler, unreadable, unreadable, *n), message,
-                    SAMPLING_MAX_LIST);
+                    SAMPLING_LIMIT_LIST);
         assert_past(sampling_set_tokens(sampler, SAMPLING_BANNED_TOKENS, unreadable, *n), message,
-                    SAMPLING_MAX_LIST);
+                    SAMPLING_LIMIT_LIST);
         assert_past(sampling_set_tokens(sampler, SAMPLING_THINKING_END, unreadable, *n), message,
-                    SAMPLING_MAX_SEQUENCE);
+                    SAMPLING_LIMIT_SEQUENCE);
         assert_past(sampling_set_sequences(sampler, SAMPLING_SEQUENCE_BIAS, unreadable, 1,
                                            unreadable, unreadable, *n),
-                    message, SAMPLING_MAX_LIST);
+                    message, SAMPLING_LIMIT_LIST);
         sampling_step step = {
             .size = sizeof step, .bias_ids = unreadable, .biases = unreadable, .n_biases = *n};
         sampling_logprobs report = {.size = sizeof report,
@@ -91,20 +92,20 @@ static void lists(void **state)
         sampling_workspace *work = shared_workspace();
         int32_t token;
         assert_past(sampling_draw(work, sampler, unreadable, SAMPLING_F32, 3, &step, NULL, &token),
-                    message, SAMPLING_MAX_LIST);
+                    message, SAMPLING_LIMIT_LIST);
         assert_past(
             sampling_draw(work, sampler, unreadable, SAMPLING_F32, 3, NULL, &report, &token),
-            message, SAMPLING_MAX_LIST);
+            message, SAMPLING_LIMIT_LIST);
         step = (sampling_step){.size = sizeof step, .ids = unreadable};
         assert_past(sampling_draw(work, sampler, unreadable, SAMPLING_F32, *n, &step, NULL, &token),
-                    message, SAMPLING_MAX_LIST);
+                    message, SAMPLING_LIMIT_LIST);
     }
     assert_past(sampling_set_sequences(sampler, SAMPLING_BANNED_SEQUENCES, unreadable,
-                                       SAMPLING_MAX_SEQUENCE + 1,
-                                       (const uint32_t[]){SAMPLING_MAX_SEQUENCE + 1}, NULL, 1),
-                message, SAMPLING_MAX_SEQUENCE);
-    assert_ok(sampling_set_logit_bias(sampler, NEW(int32_t, SAMPLING_MAX_LIST),
-                                      NEW(float, SAMPLING_MAX_LIST), SAMPLING_MAX_LIST));
+                                       SAMPLING_LIMIT_SEQUENCE + 1,
+                                       (const uint32_t[]){SAMPLING_LIMIT_SEQUENCE + 1}, NULL, 1),
+                message, SAMPLING_LIMIT_SEQUENCE);
+    assert_ok(sampling_set_logit_bias(sampler, NEW(int32_t, SAMPLING_LIMIT_LIST),
+                                      NEW(float, SAMPLING_LIMIT_LIST), SAMPLING_LIMIT_LIST));
 }
 
 static void a_list_in_a_request(void **state)
@@ -113,10 +114,10 @@ static void a_list_in_a_request(void **state)
     sampling_request *request;
     assert_ok(sampling_request_create(sampler_with(3, NO_SETTINGS), NULL, &request));
     assert_ok(sampling_request_open_list(request, "banned_tokens"));
-    for (size_t i = 0; i < SAMPLING_MAX_LIST; i++)
+    for (size_t i = 0; i < SAMPLING_LIMIT_LIST; i++)
         assert_ok(sampling_request_set_integer(request, NULL, false, 1));
     assert_past(sampling_request_set_integer(request, NULL, false, 1),
-                sampling_request_error(request), SAMPLING_MAX_LIST);
+                sampling_request_error(request), SAMPLING_LIMIT_LIST);
     sampling_request_destroy(request);
 }
 
@@ -126,16 +127,16 @@ static void stop_strings_and_text(void **state)
     sampling_stop *stop = MATCHER(NULL);
     const char *message = sampling_stop_error(stop), *strings[] = {unreadable, unreadable}, *text;
     assert_past(
-        sampling_stop_set_strings(stop, strings, (const size_t[]){SAMPLING_MAX_STOP_BYTES, 1}, 2),
-        message, SAMPLING_MAX_STOP_BYTES);
+        sampling_stop_set_strings(stop, strings, (const size_t[]){SAMPLING_LIMIT_STOP_BYTES, 1}, 2),
+        message, SAMPLING_LIMIT_STOP_BYTES);
     assert_past(sampling_stop_set_strings(stop, strings, (const size_t[]){2, SIZE_MAX}, 2), message,
-                SAMPLING_MAX_STOP_BYTES);
+                SAMPLING_LIMIT_STOP_BYTES);
     size_t size;
-    assert_past(sampling_stop_feed(stop, unreadable, SAMPLING_MAX_TEXT + 1, &text, &size), message,
-                SAMPLING_MAX_TEXT);
-    for (size_t i = 0; i < SAMPLING_MAX_HISTORY; i++)
+    assert_past(sampling_stop_feed(stop, unreadable, SAMPLING_LIMIT_TEXT + 1, &text, &size),
+                message, SAMPLING_LIMIT_TEXT);
+    for (size_t i = 0; i < SAMPLING_LIMIT_HISTORY; i++)
         assert_ok(sampling_stop_feed(stop, "", 0, &text, &size));
-    assert_past(sampling_stop_feed(stop, "", 0, &text, &size), message, SAMPLING_MAX_HISTORY);
+    assert_past(sampling_stop_feed(stop, "", 0, &text, &size), message, SAMPLING_LIMIT_HISTORY);
     sampling_stop_destroy(stop);
 }
 
@@ -164,9 +165,9 @@ static void saved_state(void **state)
     (void)state;
     sampling_sampler *sampler;
     sampling_stop *stop;
-    assert_status(sampling_sampler_load(unreadable, SAMPLING_MAX_SAVED + 1, &sampler),
+    assert_status(sampling_sampler_load(unreadable, SAMPLING_LIMIT_SAVED + 1, &sampler),
                   SAMPLING_DAMAGED_STATE);
-    assert_status(sampling_stop_load(unreadable, SAMPLING_MAX_SAVED + 1, &stop),
+    assert_status(sampling_stop_load(unreadable, SAMPLING_LIMIT_SAVED + 1, &stop),
                   SAMPLING_DAMAGED_STATE);
 
     sampler = sampler_with(3, SETTINGS({SAMPLING_MIROSTAT, 2}));

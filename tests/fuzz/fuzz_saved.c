@@ -66,7 +66,8 @@ static void try_as_matcher(struct bytes saved)
     const char *text;
     assert_ok(sampling_stop_feed(stop, "ab", 2, &text, &size));
     duplicate(text, size);
-    assert_ok(sampling_stop_rollback(stop, (size_t)stop_field(stop, SAMPLING_STOP_FED_TOKENS) / 2));
+    assert_ok(
+        sampling_stop_rollback(stop, (size_t)stop_field(stop, SAMPLING_STOP_FIELD_FED_TOKENS) / 2));
     assert_ok(sampling_stop_flush(stop, &text, &size));
     duplicate(text, size);
     sampling_stop_destroy(stop);

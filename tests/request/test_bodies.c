@@ -107,8 +107,8 @@ static void vllm(void **state)
     assert_setting(r, MIN_TOKENS, 3);
     assert_setting(r, IGNORE_EOS, 1);
     assert_setting(r, THINKING_BUDGET, 64);
-    assert_int_equal(stop_field(r.stop, SAMPLING_STOP_MIN_TOKENS), 3);
-    assert_int_equal(stop_field(r.stop, SAMPLING_STOP_INCLUDE), 1);
+    assert_int_equal(stop_field(r.stop, SAMPLING_STOP_FIELD_MIN_TOKENS), 3);
+    assert_int_equal(stop_field(r.stop, SAMPLING_STOP_FIELD_INCLUDE), 1);
     assert_int_equal(r.n_top_logprobs, N_VOCAB);
 }
 

@@ -17,16 +17,16 @@ static void what_a_body_leaves_out_or_null_stays(void **state)
     check_ids(r, SAMPLING_END_TOKENS, IDS(3));
     assert_int_equal(list_of(r, SAMPLING_LOGIT_BIAS).n_ids, 0);
     assert_string_equal(stops_of(r), "a|");
-    assert_int_equal(stop_field(r.stop, SAMPLING_STOP_MIN_TOKENS), 2);
-    assert_int_equal(stop_field(r.stop, SAMPLING_STOP_INCLUDE), 1);
-    assert_int_equal(stop_field(r.stop, SAMPLING_STOP_FED_TOKENS), 0);
+    assert_int_equal(stop_field(r.stop, SAMPLING_STOP_FIELD_MIN_TOKENS), 2);
+    assert_int_equal(stop_field(r.stop, SAMPLING_STOP_FIELD_INCLUDE), 1);
+    assert_int_equal(stop_field(r.stop, SAMPLING_STOP_FIELD_FED_TOKENS), 0);
     size_t n_output;
     sampling_history(r.sampler, NULL, &n_output);
     assert_int_equal(n_output, 0);
 
     r = read_over(base, "'stop': ['b'], 'min_tokens': 0");
     assert_string_equal(stops_of(r), "b|");
-    assert_int_equal(stop_field(r.stop, SAMPLING_STOP_MIN_TOKENS), 0);
+    assert_int_equal(stop_field(r.stop, SAMPLING_STOP_FIELD_MIN_TOKENS), 0);
     assert_string_equal(stops_of(read_over(base, "'stop': []")), "");
     assert_string_equal(stops_of(base), "a|");
 }

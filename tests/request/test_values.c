@@ -207,10 +207,10 @@ static void null_arguments_and_long_stops_give_a_status(void **state)
                   SAMPLING_BAD_STRUCT);
     sampling_request_destroy(request);
 
-    const char *text = NEW(char, SAMPLING_MAX_STOP_BYTES);
+    const char *text = NEW(char, SAMPLING_LIMIT_STOP_BYTES);
     assert_ok(sampling_request_create(r.sampler, NULL, &request));
     assert_ok(sampling_request_open_list(request, "stop"));
-    assert_ok(sampling_request_set_text(request, NULL, text, SAMPLING_MAX_STOP_BYTES));
+    assert_ok(sampling_request_set_text(request, NULL, text, SAMPLING_LIMIT_STOP_BYTES));
     assert_invalid(sampling_request_set_text(request, NULL, text, 1));
     assert_mentions(sampling_request_error(request), "1048576");
     sampling_request_destroy(request);

@@ -55,9 +55,9 @@ static inline const char *flush(sampling_stop *stop)
 #define ASSERT_SHOWS(stop, piece, shown) assert_string_equal(feed(stop, piece), shown)
 #define ASSERT_MATCH(stop, index, token, byte)                                                     \
     do {                                                                                           \
-        assert_int_equal(stop_field(stop, SAMPLING_STOP_MATCHED), index);                          \
-        assert_int_equal(stop_field(stop, SAMPLING_STOP_MATCH_TOKEN), token);                      \
-        assert_int_equal(stop_field(stop, SAMPLING_STOP_MATCH_BYTE), byte);                        \
+        assert_int_equal(stop_field(stop, SAMPLING_STOP_FIELD_MATCHED), index);                    \
+        assert_int_equal(stop_field(stop, SAMPLING_STOP_FIELD_MATCH_TOKEN), token);                \
+        assert_int_equal(stop_field(stop, SAMPLING_STOP_FIELD_MATCH_BYTE), byte);                  \
     } while (0)
 
 /* The caller frees the bytes. */

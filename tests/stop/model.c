@@ -100,11 +100,11 @@ static void assert_same_state(sampling_stop *stop, const struct model *model,
         n_released += model->ends[i] <= model->shown &&
                       (model->matched < 0 || (int64_t)i <= model->match_token);
     ASSERT_MATCH(stop, model->matched, model->match_token, model->match_byte);
-    assert_int_equal(stop_field(stop, SAMPLING_STOP_RELEASED_TOKENS), n_released);
-    assert_int_equal(stop_field(stop, SAMPLING_STOP_FED_TOKENS), model->n_tokens);
-    assert_int_equal(stop_field(stop, SAMPLING_STOP_PAUSED), model->paused);
-    assert_int_equal(stop_field(stop, SAMPLING_STOP_INCLUDE), rules->include);
-    assert_int_equal(stop_field(stop, SAMPLING_STOP_MIN_TOKENS), rules->min_tokens);
+    assert_int_equal(stop_field(stop, SAMPLING_STOP_FIELD_RELEASED_TOKENS), n_released);
+    assert_int_equal(stop_field(stop, SAMPLING_STOP_FIELD_FED_TOKENS), model->n_tokens);
+    assert_int_equal(stop_field(stop, SAMPLING_STOP_FIELD_PAUSED), model->paused);
+    assert_int_equal(stop_field(stop, SAMPLING_STOP_FIELD_INCLUDE), rules->include);
+    assert_int_equal(stop_field(stop, SAMPLING_STOP_FIELD_MIN_TOKENS), rules->min_tokens);
 }
 
 static void fill_randomly(struct rng *rng, const struct rules *rules, char *bytes, size_t size)
@@ -156,13 +156,13 @@ static void change_a_setting(struct rng *rng, sampling_stop *stop, struct model 
 {
     if (rng_one_in(rng, 3)) {
         rules->min_tokens = (int64_t)rng_below(rng, 20);
-        assert_ok(sampling_stop_set(stop, SAMPLING_STOP_MIN_TOKENS, rules->min_tokens));
+        assert_ok(sampling_stop_set(stop, SAMPLING_STOP_FIELD_MIN_TOKENS, rules->min_tokens));
     } else if (rng_one_in(rng, 2)) {
         rules->include = rng_one_in(rng, 3);
-        assert_ok(sampling_stop_set(stop, SAMPLING_STOP_INCLUDE, rules->include));
+        assert_ok(sampling_stop_set(stop, SAMPLING_STOP_FIELD_INCLUDE, rules->include));
     } else {
         model->paused = rng_one_in(rng, 3);
-        assert_ok(sampling_stop_set(stop, SAMPLING_STOP_PAUSED, model->paused));
+        assert_ok(sampling_stop_set(stop, SAMPLING_STOP_FIELD_PAUSED, model->paused));
     }
 }
 

@@ -17,8 +17,8 @@ static void a_stop_across_tokens_is_never_shown(void **state)
     ASSERT_SHOWS(stop, "more", "");
     assert_string_equal(flush(stop), "");
     ASSERT_MATCH(stop, 0, 3, 2);
-    assert_int_equal(stop_field(stop, SAMPLING_STOP_FED_TOKENS), 5);
-    assert_int_equal(stop_field(stop, SAMPLING_STOP_RELEASED_TOKENS), 1);
+    assert_int_equal(stop_field(stop, SAMPLING_STOP_FIELD_FED_TOKENS), 5);
+    assert_int_equal(stop_field(stop, SAMPLING_STOP_FIELD_RELEASED_TOKENS), 1);
 }
 
 static void held_text_comes_back_at_the_end(void **state)
@@ -26,9 +26,9 @@ static void held_text_comes_back_at_the_end(void **state)
     sampling_stop *stop = *state = MATCHER("</x>");
     ASSERT_SHOWS(stop, "1 <", "1 ");
     ASSERT_SHOWS(stop, "/", "");
-    assert_int_equal(stop_field(stop, SAMPLING_STOP_RELEASED_TOKENS), 0);
+    assert_int_equal(stop_field(stop, SAMPLING_STOP_FIELD_RELEASED_TOKENS), 0);
     assert_string_equal(flush(stop), "</");
-    assert_int_equal(stop_field(stop, SAMPLING_STOP_RELEASED_TOKENS), 2);
+    assert_int_equal(stop_field(stop, SAMPLING_STOP_FIELD_RELEASED_TOKENS), 2);
     assert_string_equal(flush(stop), "");
     ASSERT_SHOWS(stop, "x>", "x>");
 }
@@ -60,7 +60,7 @@ static void the_earliest_end_wins_however_the_text_is_split(void **state)
             start = end;
         }
         assert_string_equal(shown, "xa");
-        assert_int_equal(stop_field(stop, SAMPLING_STOP_MATCHED), 1);
+        assert_int_equal(stop_field(stop, SAMPLING_STOP_FIELD_MATCHED), 1);
         assert_ok(sampling_stop_reset(stop));
     }
 }
@@ -112,7 +112,7 @@ static void a_stop_may_contain_nul(void **state)
 static void a_stop_counts_once_it_ends_past_min_tokens(void **state)
 {
     sampling_stop *stop = *state = MATCHER("ab");
-    assert_ok(sampling_stop_set(stop, SAMPLING_STOP_MIN_TOKENS, 2));
+    assert_ok(sampling_stop_set(stop, SAMPLING_STOP_FIELD_MIN_TOKENS, 2));
     ASSERT_SHOWS(stop, "ab", "ab");
     ASSERT_SHOWS(stop, "aba", "ab");
     ASSERT_SHOWS(stop, "b", "");
@@ -122,7 +122,7 @@ static void a_stop_counts_once_it_ends_past_min_tokens(void **state)
 static void include_shows_the_stop_and_nothing_after(void **state)
 {
     sampling_stop *stop = *state = MATCHER("END");
-    assert_ok(sampling_stop_set(stop, SAMPLING_STOP_INCLUDE, 1));
+    assert_ok(sampling_stop_set(stop, SAMPLING_STOP_FIELD_INCLUDE, 1));
     ASSERT_SHOWS(stop, "an E", "an E");
     ASSERT_SHOWS(stop, "ND.", "ND");
     ASSERT_MATCH(stop, 0, 1, 3);
@@ -132,12 +132,12 @@ static void paused_text_is_part_of_no_stop(void **state)
 {
     sampling_stop *stop = *state = MATCHER("ab");
     ASSERT_SHOWS(stop, "a", "");
-    assert_ok(sampling_stop_set(stop, SAMPLING_STOP_PAUSED, 1));
+    assert_ok(sampling_stop_set(stop, SAMPLING_STOP_FIELD_PAUSED, 1));
     ASSERT_SHOWS(stop, "baba", "ababa");
-    assert_ok(sampling_stop_set(stop, SAMPLING_STOP_PAUSED, 0));
+    assert_ok(sampling_stop_set(stop, SAMPLING_STOP_FIELD_PAUSED, 0));
     ASSERT_SHOWS(stop, "b", "b");
     assert_ok(sampling_stop_rollback(stop, 2));
-    assert_int_equal(stop_field(stop, SAMPLING_STOP_PAUSED), 1);
+    assert_int_equal(stop_field(stop, SAMPLING_STOP_FIELD_PAUSED), 1);
 }
 
 static void a_rollback_undoes_a_match_and_a_flush(void **state)
@@ -166,16 +166,16 @@ static void a_refusal_says_why_and_changes_nothing(void **state)
     ASSERT_SHOWS(stop, "xa", "x");
     assert_invalid(sampling_stop_set_strings(stop, strings, sizes, 1));
     assert_invalid(sampling_stop_rollback(stop, 2));
-    assert_invalid(sampling_stop_set(stop, SAMPLING_STOP_MIN_TOKENS, -1));
-    assert_invalid(sampling_stop_set(stop, SAMPLING_STOP_PAUSED, 2));
-    assert_invalid(sampling_stop_set(stop, SAMPLING_STOP_MATCHED, 0));
+    assert_invalid(sampling_stop_set(stop, SAMPLING_STOP_FIELD_MIN_TOKENS, -1));
+    assert_invalid(sampling_stop_set(stop, SAMPLING_STOP_FIELD_PAUSED, 2));
+    assert_invalid(sampling_stop_set(stop, SAMPLING_STOP_FIELD_MATCHED, 0));
     assert_status(sampling_stop_get(stop, (sampling_stop_field)8, &(int64_t){0}),
                   SAMPLING_UNKNOWN_NAME);
-    assert_invalid(sampling_stop_get(stop, SAMPLING_STOP_MATCHED, NULL));
+    assert_invalid(sampling_stop_get(stop, SAMPLING_STOP_FIELD_MATCHED, NULL));
     assert_invalid(sampling_stop_feed(stop, NULL, 1, &text, &size));
     assert_invalid(sampling_stop_feed(stop, "x", 1, NULL, &size));
     assert_invalid(sampling_stop_flush(stop, &text, NULL));
-    assert_invalid(sampling_stop_feed(stop, "x", SAMPLING_MAX_TEXT - 1, &text, &size));
+    assert_invalid(sampling_stop_feed(stop, "x", SAMPLING_LIMIT_TEXT - 1, &text, &size));
     assert_non_null(strstr(sampling_stop_error(stop), "268435456"));
     assert_invalid(sampling_stop_feed(stop, "x", SIZE_MAX, &text, &size));
     ASSERT_SHOWS(stop, "b", "");
@@ -189,8 +189,8 @@ static void null_handles_give_a_status(void **state)
     size_t size;
     assert_invalid(sampling_stop_create(NULL));
     assert_invalid(sampling_stop_set_strings(NULL, NULL, NULL, 0));
-    assert_invalid(sampling_stop_set(NULL, SAMPLING_STOP_PAUSED, 1));
-    assert_invalid(sampling_stop_get(NULL, SAMPLING_STOP_PAUSED, &(int64_t){0}));
+    assert_invalid(sampling_stop_set(NULL, SAMPLING_STOP_FIELD_PAUSED, 1));
+    assert_invalid(sampling_stop_get(NULL, SAMPLING_STOP_FIELD_PAUSED, &(int64_t){0}));
     assert_invalid(sampling_stop_feed(NULL, "", 0, &text, &size));
     assert_invalid(sampling_stop_flush(NULL, &text, &size));
     assert_invalid(sampling_stop_clone(NULL, &other));
@@ -210,7 +210,7 @@ static void null_handles_give_a_status(void **state)
 static void one_stop_may_fill_the_limit(void **state)
 {
     enum {
-        SIZE = SAMPLING_MAX_STOP_BYTES
+        SIZE = SAMPLING_LIMIT_STOP_BYTES
     };
     static char string[SIZE + 1];
     memset(string, 'a', sizeof string);

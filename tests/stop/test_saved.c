@@ -43,16 +43,16 @@ static void saving_gives_the_bytes_of_version_1(void **state)
 {
     (void)state;
     sampling_stop *stop = MATCHER("END", "\nQ:");
-    assert_ok(sampling_stop_set(stop, SAMPLING_STOP_MIN_TOKENS, 1));
+    assert_ok(sampling_stop_set(stop, SAMPLING_STOP_FIELD_MIN_TOKENS, 1));
     feed(stop, "END");
-    assert_ok(sampling_stop_set(stop, SAMPLING_STOP_PAUSED, 1));
+    assert_ok(sampling_stop_set(stop, SAMPLING_STOP_FIELD_PAUSED, 1));
     feed(stop, "\nQ:");
-    assert_ok(sampling_stop_set(stop, SAMPLING_STOP_PAUSED, 0));
+    assert_ok(sampling_stop_set(stop, SAMPLING_STOP_FIELD_PAUSED, 0));
     feed(stop, "EN");
     flush(stop);
-    assert_ok(sampling_stop_set(stop, SAMPLING_STOP_INCLUDE, 1));
+    assert_ok(sampling_stop_set(stop, SAMPLING_STOP_FIELD_INCLUDE, 1));
     feed(stop, "D");
-    assert_ok(sampling_stop_set(stop, SAMPLING_STOP_INCLUDE, 0));
+    assert_ok(sampling_stop_set(stop, SAMPLING_STOP_FIELD_INCLUDE, 0));
     feed(stop, ".\nQ");
 
     size_t size;
@@ -69,7 +69,7 @@ static void version_1_loads_and_goes_on(void **state)
     (void)state;
     sampling_stop *stop;
     assert_ok(sampling_stop_load(VERSION_1, SIZE, &stop));
-    assert_int_equal(stop_field(stop, SAMPLING_STOP_RELEASED_TOKENS), 4);
+    assert_int_equal(stop_field(stop, SAMPLING_STOP_FIELD_RELEASED_TOKENS), 4);
     ASSERT_SHOWS(stop, ":", "");
     ASSERT_MATCH(stop, 1, 5, 10);
     assert_ok(sampling_stop_reset(stop));

@@ -17,8 +17,8 @@ _Ranked: TypeAlias = tuple[bytearray, bytearray]
 
 VERSION: str
 N_SETTINGS: int
-MAX_VOCAB: int
-MAX_LIST: int
+LIMIT_VOCAB: int
+LIMIT_LIST: int
 
 class SamplingError(ValueError):
     status: int

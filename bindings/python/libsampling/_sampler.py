@@ -69,7 +69,7 @@ class Sampler(Stateful[_core.Sampler], SettingAttributes):
     _handle_type = _core.Sampler
 
     def __init__(self, n_vocab: int, **settings: "Unpack[Settings]") -> None:
-        handle = _core.Sampler.create(as_integer(n_vocab, "n_vocab", 1, _core.MAX_VOCAB))
+        handle = _core.Sampler.create(as_integer(n_vocab, "n_vocab", 1, _core.LIMIT_VOCAB))
         _settings.write_first(handle, settings)
         self._handle = handle
 

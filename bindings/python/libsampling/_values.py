@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from ._core import MAX_LIST, SamplingError
+from ._core import LIMIT_LIST, SamplingError
 
 Text: TypeAlias = str | bytes | bytearray | memoryview
 
@@ -110,15 +110,15 @@ def as_list(values: Any, what: str, wanted: str) -> list[Any]:
     if isinstance(values, (str, bytes, bytearray, dict)):
         raise refusal(what, wanted, values)
     if type(values) is list:
-        items = values[: MAX_LIST + 1]
+        items = values[: LIMIT_LIST + 1]
     else:
         try:
             iterator = iter(values)
         except TypeError as error:
             raise refusal(what, wanted, values) from error
-        items = list(islice(iterator, MAX_LIST + 1))
-    if len(items) > MAX_LIST:
-        raise SamplingError(f"{what} may have at most {MAX_LIST} entries")
+        items = list(islice(iterator, LIMIT_LIST + 1))
+    if len(items) > LIMIT_LIST:
+        raise SamplingError(f"{what} may have at most {LIMIT_LIST} entries")
     return items
 
 

@@ -12,9 +12,9 @@ struct kernel {
 static bool kernel_begin(struct kernel *kernel)
 {
     size_t n_logits = kernel->row.n_logits;
-    if (kernel->row.n_rows != 1 || n_logits < 1 || n_logits > SAMPLING_MAX_VOCAB) {
+    if (kernel->row.n_rows != 1 || n_logits < 1 || n_logits > SAMPLING_LIMIT_VOCAB) {
         PyErr_Format(sampling_error, "a row must have from 1 to %d logits, not %zu",
-                     SAMPLING_MAX_VOCAB, n_logits);
+                     SAMPLING_LIMIT_VOCAB, n_logits);
         return false;
     }
     kernel->work = workspace_take(n_logits);

@@ -98,8 +98,8 @@ PyMODINIT_FUNC PyInit__core(void)
         PyModule_AddType(module, &request_type) ||
         PyModule_AddStringConstant(module, "VERSION", sampling_version()) ||
         PyModule_AddIntConstant(module, "N_SETTINGS", (long)sampling_setting_count()) ||
-        PyModule_AddIntConstant(module, "MAX_VOCAB", SAMPLING_MAX_VOCAB) ||
-        PyModule_AddIntConstant(module, "MAX_LIST", SAMPLING_MAX_LIST))
+        PyModule_AddIntConstant(module, "LIMIT_VOCAB", SAMPLING_LIMIT_VOCAB) ||
+        PyModule_AddIntConstant(module, "LIMIT_LIST", SAMPLING_LIMIT_LIST))
         Py_CLEAR(module);
     return module;
 }

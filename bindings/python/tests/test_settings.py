@@ -71,7 +71,7 @@ def test_copied_enums_match_the_header():
     assert members("sampling_kind", "SAMPLING_KIND_") == numbered(_settings.KINDS)
     modes = members("sampling_logprobs_mode", "SAMPLING_LOGPROBS_")
     assert modes == numbered(ls._steps.LOGPROBS_MODES)
-    for name, number in members("sampling_stop_field", "SAMPLING_STOP_").items():
+    for name, number in members("sampling_stop_field", "SAMPLING_STOP_FIELD_").items():
         assert getattr(_stop, name) == number
 
 

@@ -21,7 +21,7 @@ c_enum! {
         UnknownName = SAMPLING_UNKNOWN_NAME,
         /// The host has locked the setting at another value.
         Locked = SAMPLING_LOCKED,
-        /// The vocabulary is empty, or larger than [`sys::SAMPLING_MAX_VOCAB`].
+        /// The vocabulary is empty, or larger than [`sys::SAMPLING_LIMIT_VOCAB`].
         BadVocabSize = SAMPLING_BAD_VOCAB_SIZE,
         /// Saved bytes are truncated, altered or of another kind.
         DamagedState = SAMPLING_DAMAGED_STATE,

@@ -95,50 +95,50 @@ impl StopMatcher {
     /// The match, once there is one.
     pub fn matched(&self) -> Option<StopMatch> {
         Some(StopMatch {
-            index: self.get(sys::SAMPLING_STOP_MATCHED).try_into().ok()?,
-            token: self.get(sys::SAMPLING_STOP_MATCH_TOKEN) as usize,
-            byte: self.get(sys::SAMPLING_STOP_MATCH_BYTE) as usize,
+            index: self.get(sys::SAMPLING_STOP_FIELD_MATCHED).try_into().ok()?,
+            token: self.get(sys::SAMPLING_STOP_FIELD_MATCH_TOKEN) as usize,
+            byte: self.get(sys::SAMPLING_STOP_FIELD_MATCH_BYTE) as usize,
         })
     }
 
     /// How many tokens have been fed.
     pub fn fed_tokens(&self) -> usize {
-        self.get(sys::SAMPLING_STOP_FED_TOKENS) as usize
+        self.get(sys::SAMPLING_STOP_FIELD_FED_TOKENS) as usize
     }
 
     /// How many tokens' text has been given back whole, to keep streamed logprobs in step.
     pub fn released_tokens(&self) -> usize {
-        self.get(sys::SAMPLING_STOP_RELEASED_TOKENS) as usize
+        self.get(sys::SAMPLING_STOP_FIELD_RELEASED_TOKENS) as usize
     }
 
     /// Stops that end within this many tokens are plain text.
     pub fn set_min_tokens(&mut self, n_tokens: usize) -> Result<()> {
-        self.set(sys::SAMPLING_STOP_MIN_TOKENS, n_tokens.try_into().unwrap_or(i64::MAX))
+        self.set(sys::SAMPLING_STOP_FIELD_MIN_TOKENS, n_tokens.try_into().unwrap_or(i64::MAX))
     }
 
     /// See [`set_min_tokens`](Self::set_min_tokens).
     pub fn min_tokens(&self) -> usize {
-        self.get(sys::SAMPLING_STOP_MIN_TOKENS) as usize
+        self.get(sys::SAMPLING_STOP_FIELD_MIN_TOKENS) as usize
     }
 
     /// Shows the matched stop too.
     pub fn set_includes_stop(&mut self, include: bool) -> Result<()> {
-        self.set(sys::SAMPLING_STOP_INCLUDE, include.into())
+        self.set(sys::SAMPLING_STOP_FIELD_INCLUDE, include.into())
     }
 
     /// See [`set_includes_stop`](Self::set_includes_stop).
     pub fn includes_stop(&self) -> bool {
-        self.get(sys::SAMPLING_STOP_INCLUDE) != 0
+        self.get(sys::SAMPLING_STOP_FIELD_INCLUDE) != 0
     }
 
     /// Text fed during a pause is part of no stop.
     pub fn set_paused(&mut self, paused: bool) -> Result<()> {
-        self.set(sys::SAMPLING_STOP_PAUSED, paused.into())
+        self.set(sys::SAMPLING_STOP_FIELD_PAUSED, paused.into())
     }
 
     /// See [`set_paused`](Self::set_paused).
     pub fn is_paused(&self) -> bool {
-        self.get(sys::SAMPLING_STOP_PAUSED) != 0
+        self.get(sys::SAMPLING_STOP_FIELD_PAUSED) != 0
     }
 
     /// Returns to the state before the last tokens were fed.

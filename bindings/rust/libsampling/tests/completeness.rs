@@ -21,7 +21,9 @@ fn every_function_and_constant_is_wrapped() {
     let names = raw.split("pub fn ").skip(1).chain(raw.split("pub const ").skip(1));
     let missing: Vec<_> = names
         .map(|rest| rest.split(['(', ':']).next().unwrap())
-        .filter(|name| !name.starts_with("SAMPLING_MAX_") && !name.starts_with("SAMPLING_VERSION_"))
+        .filter(|name| {
+            !name.starts_with("SAMPLING_LIMIT_") && !name.starts_with("SAMPLING_VERSION_")
+        })
         .filter(|name| !used.contains(name))
         .collect();
     assert_eq!(missing, ["sampling_setting_count"], "Setting::ALL stands for this one alone");
