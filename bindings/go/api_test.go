@@ -122,7 +122,7 @@ func TestSettingsReadBack(t *testing.T) {
 }
 
 func TestBadInputIsAnError(t *testing.T) {
-	for _, nVocab := range []int{-1, 0, MaxVocab + 1} {
+	for _, nVocab := range []int{-1, 0, LimitVocab + 1} {
 		refused(t, failed(New(nVocab)), ErrBadVocabSize, "")
 	}
 	bad(t, failed(New(3, WithTopP(math.NaN()))), "top_p")

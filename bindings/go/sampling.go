@@ -47,13 +47,13 @@ import "C"
 
 // The library's limits.
 const (
-	MaxVocab     = C.SAMPLING_LIMIT_VOCAB      // tokens in a vocabulary
-	MaxHistory   = C.SAMPLING_LIMIT_HISTORY    // prompt and output tokens of one sequence
-	MaxList      = C.SAMPLING_LIMIT_LIST       // ids in one list setting or one-step bias
-	MaxSequence  = C.SAMPLING_LIMIT_SEQUENCE   // tokens in one banned, biased or marker sequence
-	MaxStopBytes = C.SAMPLING_LIMIT_STOP_BYTES // all the stop strings of one matcher
-	MaxText      = C.SAMPLING_LIMIT_TEXT       // bytes fed to one matcher
-	MaxSaved     = C.SAMPLING_LIMIT_SAVED      // bytes of saved state
+	LimitVocab     = C.SAMPLING_LIMIT_VOCAB      // tokens in a vocabulary
+	LimitHistory   = C.SAMPLING_LIMIT_HISTORY    // prompt and output tokens of one sequence
+	LimitList      = C.SAMPLING_LIMIT_LIST       // ids in one list setting or one-step bias
+	LimitSequence  = C.SAMPLING_LIMIT_SEQUENCE   // tokens in one banned, biased or marker sequence
+	LimitStopBytes = C.SAMPLING_LIMIT_STOP_BYTES // all the stop strings of one matcher
+	LimitText      = C.SAMPLING_LIMIT_TEXT       // bytes fed to one matcher
+	LimitSaved     = C.SAMPLING_LIMIT_SAVED      // bytes of saved state
 )
 
 // The version of the header that this package was built with.
