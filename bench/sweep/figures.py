@@ -4,6 +4,7 @@
 import argparse
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from statistics import median_low
 
 from report import Result, describe_machine, load
@@ -43,7 +44,13 @@ def group_runs(results: list[Result]) -> Runs:
 
 
 def middle(results: list[Result]) -> Result:
-    return results[(len(results) - 1) // 2]
+    """Its peer's time is set by the middle ratio of all runs, since a peer has bad runs too."""
+    ours = results[(len(results) - 1) // 2]
+    ratios = [(r.peer.median_us / r.median_us, r.peer) for r in results if r.peer]
+    if not ratios:
+        return ours
+    ratio, peer = sorted(ratios, key=lambda pair: pair[0])[(len(ratios) - 1) // 2]
+    return replace(ours, peer=replace(peer, median_us=ours.median_us * ratio))
 
 
 def best(results: list[Result]) -> Result:
@@ -103,7 +110,7 @@ def print_targets(runs: Runs, variant: str) -> None:
                 f"{median_low(run.p99_us / run.read_us for run in runs[r.line]):.1f}"
                 for r in results
             ),
-            f"{peer[0]} {peer[1]:,.1f}" if peer else "",
+            peer[0] if peer else "",
             f"{peer[1] / results[0].reads:,.1f}" if peer else "",
         )
 
