@@ -65,10 +65,10 @@ need_environment() (
     mkdir -p "$cache"
     exec 9>"$prefix.lock"
     flock 9
-    [ ! -e "$prefix/.complete" ] || exit 0
+    [ "$(cat "$prefix/.complete" 2>/dev/null)" != "$*" ] || exit 0
     say "Installing from conda-forge into $prefix: $*"
     micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge "$@" >&2
-    touch "$prefix/.complete"
+    printf '%s\n' "$*" >"$prefix/.complete"
 )
 
 # The release of llama.cpp that the tests and the benchmarks compare with, in $cache/llama.
