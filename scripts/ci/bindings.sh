@@ -31,13 +31,14 @@ make_git_url() {
     git_url="file://$scratch/libsampling"
 }
 
-# extract_programs LANGUAGE MAIN: puts each fenced block of README.md and docs/ that has a line
-# beginning with MAIN into $scratch/programs, named after its page and line.
+# extract_programs LANGUAGE MAIN [FOLDER]: puts each fenced block of README.md and docs/ that has a
+# line beginning with MAIN into the folder or $scratch/programs, named after its page and line.
 extract_programs() {
-    rm -rf "$scratch/programs"
-    mkdir "$scratch/programs"
+    extracted=${3:-$scratch/programs}
+    rm -rf "$extracted"
+    mkdir "$extracted"
     find "$root/docs" "$root" -maxdepth 1 \( -name README.md -o -path "$root/docs/*.md" \) \
-        -exec awk -v fence="\`\`\`$1" -v main="$2" -v folder="$scratch/programs" '
+        -exec awk -v fence="\`\`\`$1" -v main="$2" -v folder="$extracted" '
             $0 == fence { start = FNR; text = ""; complete = 0; next }
             start && /^```/ {
                 page = FILENAME; gsub(/.*\/|\.md$/, "", page)
@@ -45,10 +46,24 @@ extract_programs() {
                 start = 0
             }
             start { text = text $0 "\n"; if (index($0, main) == 1) complete = 1 }' {} +
-    if [ -z "$(ls "$scratch/programs")" ]; then
-        say "The docs have no $1 program."
+    if [ -z "$(ls "$extracted")" ]; then
+        say "The docs have no $1 block with a line that begins: $2"
         exit 1
     fi
+}
+
+# doc_commands PREFIX: prints the docs' blocks of commands that have a line beginning with it.
+doc_commands() {
+    extract_programs sh "$1" "$scratch/commands"
+    cat "$scratch"/commands/*
+}
+
+# follow_docs PREFIX: runs those commands in this shell, with $git_url for URL. Packages go through
+# need_packages, since another tier may be using apt.
+follow_docs() {
+    commands=$(doc_commands "$1")
+    eval "$(printf '%s\n' "$commands" | sed -E -e "s|\bURL\b|${git_url:-}|" \
+        -e 's/^sudo apt(-get)? install/need_packages/')"
 }
 
 # run_program NAME COMMAND...: the program must succeed and print something.
