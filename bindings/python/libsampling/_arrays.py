@@ -58,7 +58,11 @@ def _to_numpy(value: Any, what: str) -> tuple[NDArray[Any], bool]:
             if value.dtype is torch.bfloat16:
                 return value.view(torch.int16).numpy().view(BFLOAT16), True
             return (value.detach() if value.requires_grad else value).numpy(), False
-        if not isinstance(value, np.ndarray) and hasattr(value, "__dlpack_device__"):
+        if isinstance(value, np.ndarray):
+            # asarray would uncover the hidden entries.
+            if type(value) is not np.ndarray and np.ma.is_masked(value):
+                raise SamplingError(f"{what} must have no masked entries; use the array's filled()")
+        elif hasattr(value, "__dlpack_device__"):
             if value.__dlpack_device__()[0] not in DLPACK_HOST_DEVICES:
                 raise SamplingError(f"{what} must be on the CPU, not on another device")
             if not hasattr(value, "__array__"):
@@ -211,9 +215,13 @@ def as_pairs(pairs: Any, what: str) -> tuple[Collection[Any], "array[float]"]:
 
 def as_bias(bias: Any, what: str) -> tuple[Words, Words]:
     """The ids and their biases, from pairs or from a tuple of two arrays."""
-    if type(bias) is tuple and len(bias) == 2 and all(map(_is_array, bias)):
-        ids, biases = _ids_with_values(bias[0], bias[1], what)
-        return ids, biases.copy()  # for the same reason as the ids
+    if type(bias) is tuple and len(bias) == 2:
+        if all(map(_is_array, bias)):
+            ids, biases = _ids_with_values(bias[0], bias[1], what)
+            return ids, biases.copy()  # for the same reason as the ids
+        # ([5, 9], [2, 2]) could be two pairs, or ids and their values.
+        if any(isinstance(part, list) for part in bias):
+            raise refusal(what, "a dict, a list of pairs or a tuple of two arrays", bias)
     keys, values = as_pairs(bias, what)
     return _packed_ids(keys, what), values
 

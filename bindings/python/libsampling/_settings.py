@@ -65,6 +65,8 @@ BY_NAME: dict[str, SettingInfo] = {
 def _hint(name: str) -> str:
     if name in ("stop", "stop_sequences", "stop_strings"):
         return "; give stop strings to a StopMatcher, or in a request or generation config"
+    if name == "dry_sequence_breakers":
+        return "; give breakers as text to set_dry_breakers_from_text"
     if name == "do_sample":
         return "; temperature=0 is greedy"
     close = difflib.get_close_matches(name, BY_NAME, 1)
@@ -124,7 +126,12 @@ def _flatten(kind: str, value: Any, name: str) -> tuple[Any, Any, Any]:
             ids, biases = as_bias(value, name)
             return ids, None, biases
         case "sequences":
-            return *_join(as_list(value, name, "a list of token sequences"), name), None
+            wanted = "a list with a list of token ids for each sequence"
+            listed = as_list(value, name, wanted)
+            # A flat list could be one phrase, or a sequence for each of its tokens.
+            if any(map(_is_one_token, listed)):
+                raise refusal(name, wanted, listed)
+            return *_join(listed, name), None
         case _:
             sequences, biases = as_pairs(value, name)
             return *_join(list(sequences), name), biases

@@ -149,7 +149,8 @@ def test_every_form_of_a_bias(bias):
 
 
 def test_two_pairs_are_not_two_arrays():
-    assert ls.Sampler(4, logit_bias=((1, 2), (3, 4))).logit_bias == {1: 2, 3: 4}
+    for pairs in ((1, 2), (3, 4)), [[1, 2], [3, 4]]:
+        assert ls.Sampler(4, logit_bias=pairs).logit_bias == {1: 2, 3: 4}
 
 
 @pytest.mark.parametrize(
@@ -167,6 +168,8 @@ def test_two_pairs_are_not_two_arrays():
         ({1: np.nan}, "NaN"),
         ((np.array([1, 2]), np.ones(3)), "2 ids for 3"),
         ((np.ones(2), np.array([1, 2])), "integer token ids"),
+        (([1, 3], [2, 2]), "tuple of two arrays"),
+        (([0, 1, 3], np.ones(3)), "tuple of two arrays"),
     ],
 )
 def test_a_bad_bias_is_refused(bias, cause):

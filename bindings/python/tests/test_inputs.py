@@ -55,6 +55,7 @@ FORMS = {
     "list of ints": [int(logit) for logit in ROW],
     "memoryview": memoryview(ROW),
     "DLPack": OnlyDLPack(ROW),
+    "nothing masked": np.ma.masked_invalid(ROW),
 }
 
 
@@ -109,6 +110,7 @@ def test_tensors_are_not_copied(torch, dtype):
         (None, "not None"),
         (b"\0" * 400, "not b'"),
         (OnlyDLPack(ROW, device=(2, 0)), "CPU"),
+        (np.ma.masked_greater(ROW, 0), "masked entries"),
     ],
 )
 def test_a_bad_row_is_refused_with_its_cause(logits, cause):
@@ -195,7 +197,10 @@ def test_every_form_of_a_prompt(tokens):
     assert sampler.history()[0].tolist() == [1, 2]
 
 
-@pytest.mark.parametrize("tokens", [b"\1\0\0\0", "12", 1, None, {1: 2}, [[1], [2]], np.ones(2)])
+@pytest.mark.parametrize(
+    "tokens",
+    [b"\1\0\0\0", "12", 1, None, {1: 2}, [[1], [2]], np.ones(2), np.ma.masked_equal([1, 0], 0)],
+)
 def test_a_bad_prompt_is_refused(tokens):
     with pytest.raises(ls.SamplingError, match="prompt"):
         ls.Sampler(3).prompt(tokens)
