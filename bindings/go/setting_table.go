@@ -208,7 +208,7 @@ func WithDRYAllowedLength(value int) Option {
 // -1 all.
 func WithDRYPenaltyLastN(value int) Option { return WithNumber(SettingDRYPenaltyLastN, float64(value)) }
 
-// WithDRYBreakers sets dry_breakers. Token sequences that no DRY repeat spans.
+// WithDRYBreakers sets dry_breakers. Token sequences after which DRY counts a repeat anew.
 func WithDRYBreakers(sequences ...[]int32) Option {
 	return WithSequences(SettingDRYBreakers, sequences...)
 }

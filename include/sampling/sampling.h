@@ -231,7 +231,7 @@ typedef enum sampling_setting {
     SAMPLING_DRY_BASE = 42,               /* (1.75) */
     SAMPLING_DRY_ALLOWED_LENGTH = 43,     /* (2) */
     SAMPLING_DRY_PENALTY_LAST_N = 44,     /* 0 off, -1 all (-1) */
-    SAMPLING_DRY_BREAKERS = 45,           /* sequences that no repeat spans */
+    SAMPLING_DRY_BREAKERS = 45,           /* sequences after which a repeat counts anew */
     SAMPLING_NO_REPEAT_NGRAM_SIZE = 46,   /* (0) */
     SAMPLING_BANNED_SEQUENCES = 47,       /* bans the last token after the others */
     SAMPLING_SEQUENCE_BIAS = 48,          /* biases the last token after the others */

@@ -159,7 +159,7 @@ static const struct setting_row setting_rows[N_SETTINGS] = {
         "How many of the last tokens DRY sees; 0 is none and -1 all",
         INTEGER(-1, INT32_MAX, -1)},
     [SAMPLING_DRY_BREAKERS] = {"dry_breakers", "",
-        "Token sequences that no DRY repeat spans",
+        "Token sequences after which DRY counts a repeat anew",
         .kind = SAMPLING_KIND_SEQUENCES, .form = LIST_BY_FIRST_TOKEN},
     [SAMPLING_NO_REPEAT_NGRAM_SIZE] = {"no_repeat_ngram_size", "",
         "Bans a token that would repeat a run of this many; 0 is off",

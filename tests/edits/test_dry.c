@@ -41,6 +41,16 @@ static void no_repeat_spans_a_breaker(void **state)
     assert_edited(s, 0, 0, 0, -2, 0);
 }
 
+static void of_nested_breakers_the_one_that_began_last_counts(void **state)
+{
+    (void)state;
+    struct scenario *s = a_repeat_of_three();
+    recipe_add_sequence(&s->recipe, SAMPLING_DRY_BREAKERS, IDS(4, 0, 1, 2), 0);
+    assert_edited(s, 0, 0, 0, 0, 0);
+    recipe_add_sequence(&s->recipe, SAMPLING_DRY_BREAKERS, IDS(0), 0);
+    assert_edited(s, 0, 0, 0, -2, 0);
+}
+
 static void a_one_token_breaker_is_never_penalised(void **state)
 {
     (void)state;
@@ -161,6 +171,7 @@ int main(void)
         TEST(the_penalty_grows_with_the_repeat),
         TEST(the_window_shortens_a_repeat),
         TEST(no_repeat_spans_a_breaker),
+        TEST(of_nested_breakers_the_one_that_began_last_counts),
         TEST(a_one_token_breaker_is_never_penalised),
         TEST(a_very_long_repeat_leaves_the_logits_finite),
         TEST(breakers_come_from_the_text_of_the_vocabulary),

@@ -111,7 +111,7 @@ settings! {
     DryAllowedLength = SAMPLING_DRY_ALLOWED_LENGTH, dry_allowed_length(i32);
     /// How many of the last tokens DRY sees; 0 is none and -1 all.
     DryPenaltyLastN = SAMPLING_DRY_PENALTY_LAST_N, dry_penalty_last_n(i32);
-    /// Token sequences that no DRY repeat spans.
+    /// Token sequences after which DRY counts a repeat anew.
     DryBreakers = SAMPLING_DRY_BREAKERS, dry_breakers(&[&[Token]]);
     /// Bans a token that would repeat a run of this many; 0 is off.
     NoRepeatNgramSize = SAMPLING_NO_REPEAT_NGRAM_SIZE, no_repeat_ngram_size(i32);
