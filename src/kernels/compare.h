@@ -14,6 +14,22 @@ static float maximum(const float *values, size_t n)
     return vec_max_across(maxima);
 }
 
+static void fold(const float *values, size_t n, size_t stride, size_t width, float *out)
+{
+    for (size_t column = 0; column < width; column += GROUP) {
+        vec lowest = vec_splat(-INFINITY);
+        vec maxima[GROUP / LANES] = {lowest, lowest, lowest, lowest};
+        for (size_t start = column; start < n; start += stride) {
+            UNROLLED
+            for (size_t i = 0; i < GROUP / LANES; i++)
+                maxima[i] = vec_max(maxima[i], vec_load(values + start + i * LANES));
+        }
+        UNROLLED
+        for (size_t i = 0; i < GROUP / LANES; i++)
+            vec_store(out + column + i * LANES, maxima[i]);
+    }
+}
+
 static void match(const float *values, size_t n, float low, float high, uint32_t *bits)
 {
     vec lows = vec_splat(low), highs = vec_splat(high);

@@ -106,6 +106,10 @@ struct kernels {
     /* Needs padding to LANES only, as do `filter`, `tally` and `count_greater`. */
     float (*maximum)(const float *values, size_t n);
 
+    /* out[i] is the greatest of values[i], values[i + stride] and so on, for each i below `width`.
+     * The n values need a whole group of padding. */
+    void (*fold)(const float *values, size_t n, size_t stride, size_t width, float *out);
+
     /* Counts the values from low to high, or sets a bit for each. */
     size_t (*count)(const float *values, size_t n, float low, float high);
     void (*match)(const float *values, size_t n, float low, float high, uint32_t *bits);

@@ -38,6 +38,7 @@ const struct kernels KERNELS = {
     .widen = widen,
     .unpack_records = unpack_records,
     .maximum = maximum,
+    .fold = fold,
     .match = match,
     .collect = collect,
     .filter = filter,

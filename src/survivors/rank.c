@@ -12,6 +12,8 @@ enum {
     /* With more tokens than this wanted from each lane, even the lowest lane maximum is too high.
      */
     LIKELY_DEPTH = 5,
+    /* With so many folded maxima for each token wanted, few of the first k share one. */
+    FOLDS_A_TOKEN = 6,
 };
 
 static struct tokens list_of(const struct survivors *survivors)
@@ -19,7 +21,8 @@ static struct tokens list_of(const struct survivors *survivors)
     return (struct tokens){scratch_of(survivors)->list_ids, scratch_of(survivors)->list_logits};
 }
 
-/* A logit that the first k tokens all reach: the kth of the lane maxima, since each is a token. */
+/* A logit that the first k tokens all reach: the kth of the lane maxima, since each is a token. So
+ * are the maxima of several lanes, which are quicker to select from. */
 static float bound_first(const struct survivors *survivors, size_t k)
 {
     const struct kernels *kernels = kernels_of(survivors);
@@ -29,8 +32,16 @@ static float bound_first(const struct survivors *survivors, size_t k)
         return survivors->top_logit;
     if (k > n_lanes)
         return survivors->cut.logit;
-    float bound =
-        select_crossing(kernels, scratch->lane_maxima, NULL, n_lanes, (double)k, scratch->keys).key;
+    const float *maxima = scratch->lane_maxima;
+    size_t n_maxima = n_lanes, n_folds = round_up(FOLDS_A_TOKEN * k, GROUP);
+    if (2 * n_folds <= n_lanes) {
+        /* An odd stride spreads out a lane that is high in every block. */
+        float *folded = scratch->keys + n_lanes;
+        kernels->fold(maxima, n_lanes, n_folds + 1, n_folds, folded);
+        maxima = folded;
+        n_maxima = n_folds;
+    }
+    float bound = select_crossing(kernels, maxima, NULL, n_maxima, (double)k, scratch->keys).key;
     return bound > survivors->cut.logit ? bound : survivors->cut.logit;
 }
 

@@ -76,6 +76,27 @@ static void finds_k_tokens_in_fewer_lanes(void **state)
         }
 }
 
+/* A peak that the search counted twice would leave no room for the kth token. */
+static void counts_a_peak_once_in_any_lane(void **state)
+{
+    (void)state;
+    enum {
+        N = 17 * 1024 + 100,
+        N_LANES = 18 * 16
+    };
+    float *row = constant_row(N, 0);
+    for (size_t k = 2; k <= 11; k += 9) {
+        sampling_sampler *sampler = sampler_with(N, SETTINGS({SAMPLING_TOP_K, (double)k}));
+        for (size_t first = 0; first + k <= N_LANES; first++) {
+            memset(row, 0, N * sizeof *row);
+            for (size_t lane = first; lane < first + k - 1; lane++)
+                row[lane / 16 * 1024 + lane % 16] = 1;
+            size_t n_found = distribution_of(sampler, plain_call(row, N)).n;
+            CHECK(n_found == k, "%zu tokens for %zu, with peaks from lane %zu", n_found, k, first);
+        }
+    }
+}
+
 static void is_right_around_the_sizes_where_the_method_changes(void **state)
 {
     (void)state;
@@ -93,6 +114,7 @@ int main(void)
         TEST(keeps_exactly_k_with_lower_ids_first),
         TEST(keeps_ties_on_request),
         TEST(finds_k_tokens_in_fewer_lanes),
+        TEST(counts_a_peak_once_in_any_lane),
         TEST(is_off_at_zero_minus_one_and_past_the_vocabulary),
         TEST(ignores_min_keep),
         TEST(a_long_run_of_ties_is_cut_by_id),
